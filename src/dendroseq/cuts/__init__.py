@@ -1,0 +1,1 @@
+"""Stage 4: from a tree to clusters, and what can be said about them."""

@@ -1,0 +1,1 @@
+"""Stage 2: the exact distance of every pair."""

@@ -1,0 +1,1 @@
+"""Stage 6: everything on one offline page."""

@@ -1,0 +1,142 @@
+"""Every key with its type, default and help text. Flags, config.yaml and docs come from here."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from dendroseq.bundle import EXAMPLE
+from dendroseq.settings.cut import Cut
+from dendroseq.settings.values import (
+    Parser,
+    boolean,
+    choice,
+    number,
+    path,
+    paths,
+    several,
+    text,
+    whole,
+)
+
+MAX_CHUNKS = 1000  # Snakemake's checkpoints crawl beyond a few thousand targets
+METRICS = (
+    *("braycurtis", "canberra", "chebyshev", "cityblock", "correlation", "cosine", "dice"),
+    *("euclidean", "hamming", "jaccard", "jensenshannon", "mahalanobis", "minkowski"),
+    *("rogerstanimoto", "russellrao", "seuclidean", "sokalsneath", "sqeuclidean", "yule"),
+)
+MATRIX_EXPORTS = ("tsv", "phylip", "pickle")
+CUT_EXPORTS = ("edges", "similarity", "uc", "clstr", "otu", "biom")
+
+linkage_name = choice(
+    *("min", "max", "mean", "divisive"),
+    aliases={"single": "min", "complete": "max", "average": "mean"},
+)
+
+
+def key(default: Any, parse: Parser[Any], help_text: str) -> Any:
+    return field(default=default, metadata={"parse": parse, "help": help_text})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Checked settings. Make them with `dendroseq.settings.resolve`."""
+
+    input: tuple[str, ...] = key(
+        (str(EXAMPLE),), paths, "A file, a list of files or a folder. Each file is a sample."
+    )
+    preset: str | None = key(
+        None,
+        choice("otu", "barcode", "outbreak"),
+        "Settings for a common job: otu, barcode or outbreak. Other keys override them.",
+    )
+    kind: str = key(
+        "sequences",
+        choice("sequences", "points", "matrix"),
+        "What the input holds: sequences, points (coordinates) or matrix (ready distances).",
+    )
+    outdir: str = key("results", path, "The folder for the results.")
+    cache: str = key(
+        ".dendroseq-cache", path, "The folder for computed distances. Projects may share one."
+    )
+    min_length: int | None = key(None, whole(0), "Leave out shorter sequences.")
+    max_length: int | None = key(None, whole(1), "Leave out longer sequences.")
+    min_size: int | None = key(
+        None, whole(0), "Leave out sequences with fewer copies, counted over all samples."
+    )
+    max_ee: float | None = key(None, number, "Leave out FASTQ reads with more expected errors.")
+    mismatch: int = key(1, whole(1, 8), "The cost of a substitution, 1 to 8.")
+    gap: int = key(1, whole(1, 8), "The cost of each inserted or deleted letter, 1 to 8.")
+    normalize: bool = key(
+        None,
+        boolean,
+        "Divide each distance by the largest that its two lengths allow. "
+        "Unless set, true if a cut is in %.",
+    )
+    strand: str = key(
+        "plus",
+        choice("plus", "both"),
+        "plus, or both: also try the reverse complement and keep the smaller distance.",
+    )
+    ambiguous: str = key(
+        "literal",
+        choice("literal", "iupac"),
+        "literal, or iupac: two codes match when they share a base.",
+    )
+    end_gaps: str | int = key(
+        "count",
+        whole(0, words=("count", "free")),
+        "count; free: the longer sequence's overhangs cost nothing; "
+        "or a number: that many overhanging letters at each end cost nothing.",
+    )
+    metric: str = key(
+        "euclidean", choice(*METRICS), "For points: a metric of scipy.spatial.distance.pdist."
+    )
+    linkages: tuple[str, ...] = key(
+        ("min", "max", "mean"),
+        several(linkage_name),
+        "The trees to build: min (single), max (complete), mean (average), divisive.",
+    )
+    cuts: tuple[Cut, ...] = key(
+        (Cut("auto"),),
+        several(Cut.parse),
+        "Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best silhouette).",
+    )
+    tree: bool = key(
+        True, boolean, "false: only the clusters at the cuts, with no full matrix and no tree."
+    )
+    exports: tuple[str, ...] = key(
+        (),
+        several(choice(*MATRIX_EXPORTS, *CUT_EXPORTS), at_least_one=False),
+        f"Further files: {', '.join(MATRIX_EXPORTS + CUT_EXPORTS)}.",
+    )
+    metadata: str | None = key(None, path, "A table about the records, keyed by id.")
+    color_by: str | None = key(
+        None,
+        text,
+        "Colour the leaves by a metadata column, a key=value field of the headers, "
+        "or the number of a bar-separated field.",
+    )
+    label_by: str | None = key(None, text, "Name the leaves by such a column or field.")
+    figure_formats: tuple[str, ...] = key(
+        ("png",), several(choice("png", "svg", "pdf")), "Any of png, svg, pdf."
+    )
+    engine: str = key(
+        "auto",
+        choice("auto", "rapidfuzz", "simd"),
+        "rapidfuzz, simd, or auto: the faster for each piece of work. All give the same distances.",
+    )
+    chunks: str | int = key(
+        "auto",
+        whole(1, MAX_CHUNKS, words=("auto",)),
+        "How many jobs of about equal work compute the distances.",
+    )
+
+    def plain(self) -> dict[str, Any]:
+        """The settings as JSON or YAML holds them. `resolve` gives them back."""
+        return {name: plain_value(getattr(self, name)) for name in KEYS}
+
+
+KEYS = {declared.name: declared for declared in fields(Settings)}
+
+
+def plain_value(value: Any) -> Any:
+    return [str(item) for item in value] if isinstance(value, tuple) else value

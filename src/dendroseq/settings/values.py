@@ -1,0 +1,98 @@
+"""Turn a value as typed (in YAML, after `--config`, as a flag, in Python) into its type.
+
+Each parser raises ValueError with the rest of a sentence that starts with the key and value.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from dendroseq.errors import nearest
+
+T = TypeVar("T")
+Parser = Callable[[Any], T]
+
+
+def text(value: Any) -> str:
+    if isinstance(value, dict | list | tuple):
+        raise ValueError("should be a single value")
+    return str(value)
+
+
+def path(value: Any) -> str:
+    return os.path.expanduser(text(value))  # noqa: PTH111
+
+
+def paths(value: Any) -> tuple[str, ...]:
+    return tuple(map(path, value)) if isinstance(value, list | tuple) else (path(value),)
+
+
+def boolean(value: Any) -> bool:
+    words = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
+    return choice("true", "false", aliases=words)(value) == "true"
+
+
+def whole(low: int, high: int | None = None, words: tuple[str, ...] = ()) -> Parser[Any]:
+    """A whole number in a range, or one of some words."""
+
+    def parse(value: Any) -> int | str:
+        word = text(value).strip().lower()
+        if word in words:
+            return word
+        digits = word.removesuffix(".0")
+        if digits.isdecimal() and low <= int(digits) and (high is None or int(digits) <= high):
+            return int(digits)
+        numbers = f"from {low} to {high}" if high else f"of {low} or more"
+        raise ValueError("should be " + " or ".join([*words, f"a whole number {numbers}"]))
+
+    return parse
+
+
+def fraction(value: Any) -> Fraction:
+    """A number of 0 or more, exactly as written."""
+    try:
+        parsed = Fraction(text(value))
+    except (ValueError, ZeroDivisionError):
+        parsed = Fraction(-1)
+    if parsed < 0 or "/" in str(value):
+        raise ValueError("should be a number of 0 or more")
+    return parsed
+
+
+def number(value: Any) -> float:
+    return float(fraction(value))
+
+
+def choice(*names: str, aliases: dict[str, str] | None = None) -> Parser[str]:
+    meanings = {name: name for name in names} | (aliases or {})
+
+    def parse(value: Any) -> str:
+        word = text(value).strip().lower()
+        if word in meanings:
+            return meanings[word]
+        listed = f" (choices: {', '.join(names)})" if len(names) < 10 else ""
+        raise ValueError(f"is unknown; did you mean '{nearest(word, meanings)}'?{listed}")
+
+    return parse
+
+
+def several(parse_one: Parser[T], at_least_one: bool = True) -> Parser[tuple[T, ...]]:
+    """A list, a single value, or values with commas between them. Repeats count once."""
+
+    def parse(value: Any) -> tuple[T, ...]:
+        if isinstance(value, str):
+            value = [item for item in value.strip("[] ").split(",") if item.strip()]
+        items = list(value) if isinstance(value, Iterable) else [value]
+        if at_least_one and not items:
+            raise ValueError("needs at least one value")
+        parsed = []
+        for item in items:
+            try:
+                parsed.append(parse_one(item))
+            except ValueError as error:
+                blame = f"has '{str(item).strip()}', which " if len(items) > 1 else ""
+                raise ValueError(f"{blame}{error}") from None
+        return tuple(dict.fromkeys(parsed))
+
+    return parse
