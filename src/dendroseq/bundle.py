@@ -9,17 +9,18 @@ EXAMPLE = ROOT / "resources" / "example" / "16s_ten_genera.fa"
 PRESETS = ROOT / "resources" / "presets"
 
 
-@cache
-def source_digest() -> str:
-    """Changes with any change to the code, so that an upgrade leaves nothing stale."""
+def source_digest(mentioning: bytes = b"") -> str:
+    """Changes with any change to the source files, so that an upgrade leaves nothing stale."""
     from xxhash import xxh3_64_hexdigest
 
     files = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix != ".pyc")
-    return xxh3_64_hexdigest(b"".join(path.read_bytes() for path in files if path.is_file()))
+    sources = (path.read_bytes() for path in files if path.is_file())
+    return xxh3_64_hexdigest(b"".join(source for source in sources if mentioning in source))
 
 
+@cache
 def code_folder() -> Path:
-    """Where this user's compiled code for this version of the source is kept."""
+    """Where this user's compiled code is kept, for this version of the modules that compile."""
     from platformdirs import user_cache_path
 
-    return user_cache_path("dendroseq") / source_digest()
+    return user_cache_path("dendroseq") / source_digest(mentioning=b"dendroseq.compiling")
