@@ -1,30 +1,38 @@
 """What every kind of input becomes: records, and the distinct rows that they map to."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
+
+from dendroseq.errors import InputError
 
 LEFT_OUT = -1
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Records:
     """One entry per input record, in input order."""
 
     ids: list[str]  # unique
     samples: list[str]
-    descriptions: list[str]
+    descriptions: list[str]  # the header after the id
     notes: list[str]  # why a record was left out or renamed, else empty
     rows: np.ndarray  # int64; LEFT_OUT for a record that is not clustered
     lengths: np.ndarray  # int64; 0 for points and matrices
     sizes: np.ndarray  # int64; the copies that the record stands for
+    given_ids: dict[int, str] = field(default_factory=dict)  # record -> its id before renaming
+
+    def __repr__(self) -> str:
+        return f"<Records: {len(self.ids):,}, {np.sum(self.rows == LEFT_OUT):,} of them left out>"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """The input, ready to cluster. Rows are in an order that depends on content alone.
 
-    Sequences are sorted by (length, letters); points and matrices by id.
+    Sequences are sorted by (length, letters); points and matrices by id. As a list, a dataset
+    holds its rows' sequences, and `ids` names them.
     """
 
     kind: str
@@ -38,6 +46,31 @@ class Dataset:
     columns: dict[str, list[str]]  # further columns of an input table, per record
     remarks: list[str]  # sentences for the closing message and the report
 
+    @property
+    def ids(self) -> list[str]:
+        """The id that stands for each row. `records.ids` has those of all records."""
+        return self.names
+
     def __len__(self) -> int:
         """The number of rows."""
         return len(self.sizes)
+
+    def __getitem__(self, rows: int | slice) -> str | list[str]:
+        found = self._sequences()[rows]
+        return found.decode() if isinstance(found, bytes) else [one.decode() for one in found]
+
+    def __iter__(self) -> Iterator[str]:
+        return map(bytes.decode, self._sequences())
+
+    def __repr__(self) -> str:
+        rows = {"sequences": "distinct sequences", "points": "distinct points"}
+        left_out = np.sum(self.records.rows == LEFT_OUT)
+        return (
+            f"<Dataset: {len(self):,} {rows.get(self.kind, 'matrix rows')} "
+            f"from {len(self.records.ids):,} records, {left_out:,} left out>"
+        )
+
+    def _sequences(self) -> list[bytes]:
+        if self.kind != "sequences":
+            raise InputError(f"a dataset of kind '{self.kind}' has no sequences; see its numbers")
+        return self.sequences

@@ -17,19 +17,48 @@ BASES = {
 }
 """The bases that each IUPAC code stands for."""
 
-_UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
 _NUCLEOTIDE_CODES = "".join(BASES).encode() + b"UX"
+_UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
 _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHV", b"TGCAYRMKVHDB")
+
+
+def only_letters(raw: bytes) -> bytes:
+    """Without spaces, digits and alignment gaps."""
+    if not raw.isascii():  # text copied from a page has no-break spaces
+        raw = "".join(raw.decode(errors="replace").split()).encode()
+    return raw if raw.isalpha() else raw.translate(None, IGNORED)
 
 
 def clean(raw: bytes) -> bytes:
     """Upper case, without spaces, digits and alignment gaps."""
-    return raw.translate(_UPPER, IGNORED)
+    return only_letters(raw).translate(_UPPER)
 
 
 def strangers(cleaned: bytes) -> bytes:
     """The characters that belong in no sequence."""
-    return cleaned.translate(None, ALPHABET)
+    return b"" if cleaned.isalpha() else cleaned.translate(None, ALPHABET)
+
+
+def fault(cleaned: bytes) -> str:
+    """Why this can't be compared, as the rest of a sentence about it; empty if it can."""
+    if stray := strangers(cleaned):
+        character = stray.decode(errors="replace")[0]
+        return f"holds {character!r}, which is no sequence letter; remove or replace it"
+    if len(cleaned) > MAX_LENGTH:
+        return (
+            f"has {len(cleaned):,} letters, past the limit of {MAX_LENGTH:,}; "
+            "cut out the region to compare"
+        )
+    return ""
+
+
+def protein_letters(cleaned: bytes) -> bytes:
+    """The letters that no nucleotide code uses. They make up a third of a protein."""
+    return cleaned.translate(None, _NUCLEOTIDE_CODES)
+
+
+def ambiguous_count(cleaned: bytes) -> int:
+    return len(cleaned.translate(None, b"ACGT"))
 
 
 def is_nucleotide(cleaned: Iterable[bytes]) -> bool:
@@ -37,9 +66,36 @@ def is_nucleotide(cleaned: Iterable[bytes]) -> bool:
     letters = others = 0
     for sequence in cleaned:
         letters += len(sequence)
-        others += len(sequence.translate(None, _NUCLEOTIDE_CODES))
-    # A third of a protein's residues are letters that no nucleotide code uses.
+        others += len(protein_letters(sequence))
     return others <= 0.1 * letters
+
+
+def surely_protein(cleaned: bytes) -> bool:
+    return len(cleaned) >= 20 and len(protein_letters(cleaned)) > 0.2 * len(cleaned)
+
+
+def surely_dna(cleaned: bytes) -> bool:
+    return len(cleaned) >= 20 and set(as_dna(cleaned)) - set(b"N") == set(b"ACGT")
+
+
+def looks_like_sequence(text: str) -> bool:
+    """Whether text that nothing marks as a sequence can be taken for one, and not for words."""
+    cleaned = clean(text.encode())
+    if not cleaned or strangers(cleaned):
+        return False
+    if not protein_letters(cleaned) and 4 * len(cleaned.translate(None, b"ACGTUN")) <= len(cleaned):
+        return len(cleaned) > sum(map(str.isdigit, text[:20]))
+    # Words have the letters O and U; proteins hardly ever do.
+    rare = len(cleaned) - len(cleaned.translate(None, b"BJOUZ"))
+    return text.isupper() and len(cleaned) >= 8 and " " not in text and 20 * rare < len(cleaned)
+
+
+def is_prose(line: str) -> bool:
+    """Whether a line holds words, rather than letters in blocks or with numbers."""
+    words = [word for word in line.split() if not word.isdigit()]
+    if len(words) < 2 or is_nucleotide([clean(line.encode())]):
+        return False
+    return "O" in line.upper() or (len(words[0]) != 10 and not line.isupper())
 
 
 def as_dna(cleaned: bytes) -> bytes:
@@ -52,30 +108,35 @@ def reverse_complement(cleaned: bytes) -> bytes:
 
 def as_bytes(sequence: Any) -> bytes:
     """The characters of a str, bytes, Seq or SeqRecord."""
-    sequence = getattr(sequence, "seq", sequence)
     if isinstance(sequence, str):
         return sequence.encode(errors="replace")
-    if not hasattr(sequence, "__bytes__") and not isinstance(sequence, bytearray):
-        raise InputError(f"expected a str, bytes, Seq or SeqRecord, got {sequence!r:.40}")
-    return bytes(sequence)
+    letters = getattr(sequence, "seq", sequence)
+    if not (hasattr(letters, "__bytes__") or isinstance(letters, bytearray)):
+        raise InputError(f"expected a str, bytes, Seq or SeqRecord, got {type(letters).__name__}")
+    return bytes(letters) if getattr(letters, "defined", True) else b""
 
 
-def fault(cleaned: bytes) -> str:
-    """Why this can't be compared, as the rest of a sentence about it; empty if it can."""
-    if stray := strangers(cleaned):
-        return f"holds {stray.decode(errors='replace')[0]!r}, which is no sequence letter"
-    if len(cleaned) > MAX_LENGTH:
-        return f"has {len(cleaned):,} letters, past the limit of {MAX_LENGTH:,}"
-    return ""
+def several(sequences: Any) -> Iterable[Any]:
+    """Refuses what would pass for a list of sequences by its letters, keys or column names."""
+    single = isinstance(sequences, str | bytes | Mapping) or not isinstance(sequences, Iterable)
+    if (
+        single
+        or hasattr(type(sequences), "reverse_complement")
+        or hasattr(sequences, "columns")
+        and hasattr(sequences, "dtypes")
+    ):
+        raise InputError(f"expected a list of sequences, got one {type(sequences).__name__}")
+    return sequences
 
 
 def cleaned(sequences: Iterable[Any]) -> tuple[list[bytes], bool]:
     """Each str, bytes, Seq or SeqRecord ready to compare, and whether they are nucleotide."""
-    if isinstance(sequences, str | bytes | Mapping) or hasattr(sequences, "reverse_complement"):
-        raise InputError(f"expected a list of sequences, got one {type(sequences).__name__}")
-    result = [clean(as_bytes(sequence)) for sequence in sequences]
-    for number, sequence in enumerate(result):
-        if problem := fault(sequence):
-            raise InputError(f"the sequence at index {number} {problem}")
+    result = [as_bytes(sequence) for sequence in several(sequences)]
+    # One pass shows that most sequences need nothing more.
+    for index, given in enumerate(result):
+        if protein_letters(given) or len(given) > MAX_LENGTH:
+            result[index] = clean(given)
+            if problem := fault(result[index]):
+                raise InputError(f"the sequence at index {index} {problem}")
     nucleotide = is_nucleotide(result)
     return [as_dna(sequence) for sequence in result] if nucleotide else result, nucleotide
