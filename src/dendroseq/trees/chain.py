@@ -1,0 +1,222 @@
+"""Max and mean linkage by a nearest-neighbour chain that never writes to the matrix.
+
+A cluster is named by its lowest row. Its *totals* are, for every other cluster, the largest
+distance (max) or the weighted sum of distances (mean) between the two. A small pool holds the
+totals of some clusters. Merges are only logged; held totals catch up with the log when the chain
+visits them. When the pool is full, the cluster with the fewest rows loses its place, and is read
+from the matrix again if need be. It has at most ROWS_PER_SLOT rows, so time stays quadratic.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dendroseq.compiling import compiled, helper
+from dendroseq.trees.merges import Merges
+from dendroseq.trees.rows import LAST_RANK, Rows, rank, read_row
+from dendroseq.trees.ties import TIE, level_ties, restore_decimals
+
+ROWS_PER_SLOT = 32
+MIN_SLOTS = 256
+SPAN = 256  # clusters whose smallest distance is kept together while searching
+REFRESH = 32  # readings after which the list of loose rows is worth shortening
+NONE = -1
+
+
+class Clusters(NamedTuple):
+    """Indexed by row; what is said of a cluster stands at its name."""
+
+    sizes: np.ndarray  # per row: its weight in a mean
+    names: np.ndarray  # per row: its cluster
+    next_row: np.ndarray  # per row: another row of its cluster, or NONE after the last
+    row_counts: np.ndarray
+    weights: np.ndarray
+    factors: np.ndarray  # what turns a total into a distance; NaN once merged away
+
+
+class Pool(NamedTuple):
+    totals: np.ndarray  # slots x rows. A cluster's total may still be spread over its rows
+    holders: np.ndarray  # per slot: a cluster, or NONE
+    caught_up: np.ndarray  # per slot: how many merges its totals reflect
+    slots: np.ndarray  # per cluster: its slot, or NONE
+    loose: np.ndarray  # rising: at least the rows of all clusters that have no slot
+    distances: np.ndarray  # scratch, for one row of the matrix
+
+
+def slot_count(rows: int) -> int:
+    """How many float64 rows the pool may hold."""
+    return min(rows, max(MIN_SLOTS, rows // ROWS_PER_SLOT))
+
+
+def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
+    n = len(sizes)
+    slots = slot_count(n)
+    weights = sizes.astype(np.float64) if mean else np.ones(n)
+    names = np.arange(n, dtype=np.uint32)
+    clusters = Clusters(
+        weights, names, np.full(n, NONE), np.ones(n, np.int64), weights.copy(), 1 / weights
+    )
+    pool = Pool(
+        np.empty((slots, n)),
+        np.full(slots, NONE),
+        np.empty(slots, np.int64),
+        np.full(n, NONE),
+        names.copy(),
+        np.empty(n),
+    )
+    lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
+    scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), np.empty(n // SPAN + 1, np.int64)
+    _follow_chain(
+        rows, clusters, pool, mean, TIE if mean else 0.0, *scratch, lower, higher, heights
+    )
+    if mean:
+        heights = level_ties(restore_decimals(heights) if len(rows.lengths) else heights)
+    order = np.lexsort((higher, lower, heights))
+    return Merges(lower[order].astype(np.int64), higher[order].astype(np.int64), heights[order])
+
+
+@helper
+def _combine(a: float, b: float, mean: bool) -> float:
+    return a + b if mean else (a if a > b else b)
+
+
+@helper
+def _read_totals(
+    rows: Rows, clusters: Clusters, pool: Pool, mean: bool, name: int, loose_count: int
+) -> None:
+    """Fill a cluster's slot. Other slots know their totals with it, which spares most reading."""
+    sizes, names, next_row = clusters.sizes, clusters.names, clusters.next_row
+    all_totals, holders, loose, distances = pool.totals, pool.holders, pool.loose, pool.distances
+    totals = all_totals[pool.slots[name]]
+    for other in range(len(totals)):
+        totals[other] = 0.0
+    row = name
+    while row != NONE:
+        read_row(rows, row, loose, loose_count, distances)
+        size = sizes[row]
+        for k in range(loose_count):
+            other = names[loose[k]]
+            totals[other] = _combine(totals[other], distances[k] * sizes[loose[k]] * size, mean)
+        row = next_row[row]
+    for slot in range(len(holders)):
+        if holders[slot] != NONE:
+            total, row = 0.0, name
+            while row != NONE:
+                total = _combine(total, all_totals[slot, row], mean)
+                row = next_row[row]
+            totals[holders[slot]] = total
+
+
+@helper
+def _nearest(totals: np.ndarray, factors: np.ndarray, tie: float, minima: np.ndarray) -> int:
+    """The lowest name among the clusters that tie for the smallest distance."""
+    n = len(totals)
+    smallest = LAST_RANK
+    for span in range(len(minima)):
+        start, end, least = span * SPAN, span * SPAN + SPAN, LAST_RANK
+        for name in range(np.uint64(start), np.uint64(end if end < n else n)):
+            ranked = rank(totals[name] * factors[name])
+            least = ranked if ranked < least else least
+        minima[span] = least
+        smallest = least if least < smallest else smallest
+    limit = smallest + int(tie * 2.0**52)  # a step in rank is a relative 2^-52 or half of that
+    span = 0
+    while minima[span] > limit:
+        span += 1
+    nearest = span * SPAN
+    while rank(totals[nearest] * factors[nearest]) > limit:
+        nearest += 1
+    return nearest
+
+
+@helper
+def _cheapest_slot(holders: np.ndarray, row_counts: np.ndarray, spared: int) -> int:
+    """A free slot, or else that of the cluster with the fewest rows."""
+    cheapest, fewest = 0, len(row_counts)
+    for slot in range(len(holders)):
+        if holders[slot] == NONE:
+            return slot
+        if holders[slot] != spared and row_counts[holders[slot]] < fewest:
+            cheapest, fewest = slot, row_counts[holders[slot]]
+    return cheapest
+
+
+@helper
+def _merge(clusters: Clusters, pool: Pool, mean: bool, low: int, high: int) -> None:
+    _, names, next_row, row_counts, weights, factors = clusters
+    totals, holders, caught_up, slots, _, _ = pool
+    kept, freed = slots[low], slots[high]
+    ours, theirs = totals[kept], totals[freed]
+    for other in range(len(ours)):
+        ours[other] = _combine(ours[other], theirs[other], mean)
+    if caught_up[freed] < caught_up[kept]:
+        caught_up[kept] = caught_up[freed]
+    holders[freed] = slots[high] = NONE
+
+    last = high
+    while next_row[last] != NONE:
+        last = next_row[last]
+        names[last] = low
+    names[high], next_row[last], next_row[low] = low, next_row[low], high
+    row_counts[low] += row_counts[high]
+    if mean:
+        weights[low] += weights[high]
+    factors[low], factors[high] = 1.0 / weights[low], np.nan
+
+
+@compiled
+def _follow_chain(
+    rows: Rows,
+    clusters: Clusters,
+    pool: Pool,
+    mean: bool,
+    tie: float,
+    chain: np.ndarray,
+    on_chain: np.ndarray,
+    minima: np.ndarray,
+    lower: np.ndarray,
+    higher: np.ndarray,
+    heights: np.ndarray,
+) -> None:
+    _, names, _, row_counts, weights, factors = clusters
+    all_totals, holders, caught_up, slots, loose, _ = pool
+    merges = depth = readings = loose_count = np.int64(0)
+    while merges < len(heights):
+        top, previous = chain[depth], chain[depth - 1] if depth else NONE
+        on_chain[top] = True
+        if slots[top] == NONE:
+            slot = _cheapest_slot(holders, row_counts, previous)
+            if holders[slot] != NONE:
+                slots[holders[slot]], readings = NONE, 0
+            slots[top], holders[slot], caught_up[slot] = slot, top, merges
+            if readings % REFRESH == 0:
+                loose_count = 0
+                for row in range(len(names)):
+                    loose[loose_count] = row
+                    loose_count += slots[names[row]] == NONE
+            readings += 1
+            _read_totals(rows, clusters, pool, mean, top, loose_count)
+
+        totals = all_totals[slots[top]]
+        for merge in range(caught_up[slots[top]], merges):
+            low, high = lower[merge], higher[merge]
+            totals[low], totals[high] = _combine(totals[low], totals[high], mean), 0.0
+        caught_up[slots[top]] = merges
+        totals[top] = np.nan
+        nearest = _nearest(totals, factors, tie, minima)
+
+        # Exact distances lead back only to the previous link. Near-ties could lead further back.
+        if not on_chain[nearest]:
+            depth += 1
+            chain[depth] = nearest
+        elif slots[previous] == NONE:
+            on_chain[top] = False
+            depth -= 1
+        else:
+            first, second = (top, previous) if top < previous else (previous, top)
+            lower[merges], higher[merges] = first, second
+            heights[merges] = totals[previous] / (weights[top] * weights[previous])
+            _merge(clusters, pool, mean, first, second)
+            on_chain[top] = on_chain[previous] = False
+            merges += 1
+            depth = depth - 2 if depth > 1 else 0  # chain[0] is cluster 0, which always exists

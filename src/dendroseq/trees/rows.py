@@ -1,0 +1,130 @@
+"""Read rows of the condensed matrix as floats, from compiled code, without copying the matrix.
+
+The type of the entries is a run-time value, so one compilation serves every matrix.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from dendroseq.compiling import helper
+from dendroseq.pairwise.matrix import Matrix, row_offsets
+
+ENTRY_TYPES = ("u1", "u2", "u4", "u8", "f4", "f8")
+AHEAD = 48  # entries of a column lie in different cache lines: ask for them this early
+
+
+class Rows(NamedTuple):
+    """A `Matrix` as compiled code takes it."""
+
+    data: np.ndarray  # the entries' bytes
+    entry_type: int  # a position in ENTRY_TYPES
+    width: int  # bytes per entry
+    offsets: np.ndarray
+    lengths: np.ndarray  # empty without a scale
+    shared: float
+    extra: float
+
+
+def rows_of(matrix: Matrix) -> Rows:
+    values, scale = np.ascontiguousarray(matrix.values), matrix.scale
+    # No distance is negative, so signed integers read the same as unsigned ones.
+    name = values.dtype.str[1:].replace("i", "u")
+    if name not in ENTRY_TYPES or not values.dtype.isnative:
+        values, name = values.astype(np.float64), "f8"
+    data = values.view(np.uint8)
+    data.flags.writeable = False  # Numba would compile again for a read-only array
+    return Rows(
+        data,
+        ENTRY_TYPES.index(name),
+        values.itemsize,
+        row_offsets(len(matrix)),
+        scale.lengths.astype(np.float64) if scale else np.empty(0),
+        float(scale.shared if scale else 0),
+        float(scale.extra if scale else 0),
+    )
+
+
+@intrinsic
+def _entry(_: Any, data: Any, entry_type: Any, index: Any) -> Any:
+    """The entry at `index` as a float. LLVM moves the choice of type out of loops."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = context.make_array(data)(context, builder, arguments[0]).data
+        cases = [builder.append_basic_block() for _ in ENTRY_TYPES]
+        done = builder.append_basic_block()
+        switch = builder.switch(arguments[1], cases[0])
+        builder.position_at_end(done)
+        result = builder.phi(ir.DoubleType())
+        for position, (name, case) in enumerate(zip(ENTRY_TYPES, cases, strict=True)):
+            switch.add_case(position, case)
+            builder.position_at_end(case)
+            stored = getattr(types, np.dtype(name).name)
+            entries = builder.bitcast(start, context.get_data_type(stored).as_pointer())
+            value = builder.load(builder.gep(entries, [arguments[2]]), align=1)
+            result.add_incoming(context.cast(builder, value, stored, types.float64), case)
+            builder.branch(done)
+        builder.position_at_end(done)
+        return result
+
+    return types.float64(data, types.int64, types.int64), emit
+
+
+@intrinsic
+def _prefetch(_: Any, data: Any, byte: Any) -> Any:
+    """Start loading a byte into the cache. An address outside `data` is harmless."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = context.make_array(data)(context, builder, arguments[0]).data
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
+        reading, locality, for_data = flag(0), flag(2), flag(1)
+        builder.call(prefetch, [builder.gep(start, [arguments[1]]), reading, locality, for_data])
+
+    return types.void(data, types.int64), emit
+
+
+@intrinsic
+def rank(_: Any, distance: Any) -> Any:
+    """An integer that sorts as the distance does, with NaN last. Its minimum vectorizes."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        without_sign = ir.IntType(64)(2**63 - 1)
+        return builder.and_(builder.bitcast(arguments[0], without_sign.type), without_sign)
+
+    return types.int64(types.float64), emit
+
+
+LAST_RANK = 2**63 - 1
+
+
+@helper
+def _divisor(a: float, b: float, shared: float, extra: float) -> float:
+    divisor = shared * (a if a < b else b) + extra * abs(a - b)
+    return divisor if divisor > 1.0 else 1.0
+
+
+@helper
+def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarray) -> None:
+    """Set `out[k]` to the distance from row `i` to `columns[k]`, for `count` rising columns."""
+    data, entry_type, width, offsets, lengths, shared, extra = rows
+    k = 0
+    while k < count and columns[np.uint64(k)] < i:
+        if k + AHEAD < count:
+            _prefetch(data, (offsets[columns[np.uint64(k + AHEAD)]] + i) * width)
+        out[np.uint64(k)] = _entry(data, entry_type, offsets[columns[np.uint64(k)]] + i)
+        k += 1
+    if k < count and columns[k] == i:
+        out[k] = 0.0
+        k += 1
+    offset = offsets[i]
+    for later in range(np.uint64(k), np.uint64(count)):
+        out[later] = _entry(data, entry_type, offset + columns[later])
+    if len(lengths):
+        length = lengths[i]
+        for k in range(count):
+            out[k] /= _divisor(length, lengths[columns[k]], shared, extra)
