@@ -10,10 +10,12 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from dendroseq.compiling import helper
+from dendroseq.compiling import compiled, helper
 from dendroseq.pairwise.matrix import Matrix, row_offsets
 
 ENTRY_TYPES = ("u1", "u2", "u4", "u8", "f4", "f8")
+LANES = 32  # rows in a block: loops over them vectorize
+CACHE_LINE = 64
 AHEAD = 48  # entries of a column lie in different cache lines: ask for them this early
 
 
@@ -128,3 +130,31 @@ def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarra
         length = lengths[i]
         for k in range(count):
             out[k] /= _divisor(length, lengths[columns[k]], shared, extra)
+
+
+@compiled
+def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
+    """Set `block[j, lane]` to the distance between rows `j` and `start + lane`."""
+    data, entry_type, width, offsets, lengths, shared, extra = rows
+    n, lanes = block.shape
+    first = np.uint64(start)
+    for j in range(n):
+        if j < start:
+            if j + AHEAD < start:
+                for byte in range(0, lanes * width + CACHE_LINE - 1, CACHE_LINE):
+                    _prefetch(data, (offsets[j + AHEAD] + start) * width + byte)
+            offset = offsets[j] + start
+            for lane in range(lanes):
+                block[j, lane] = _entry(data, entry_type, offset + lane)
+        elif j >= start + lanes:
+            for lane in range(lanes):
+                block[j, lane] = _entry(data, entry_type, offsets[first + np.uint64(lane)] + j)
+        else:
+            for lane in range(j - start):
+                distance = _entry(data, entry_type, offsets[start + lane] + j)
+                block[j, lane] = block[start + lane, j - start] = distance
+            block[j, j - start] = 0.0
+    for j in range(len(lengths)):
+        length = lengths[j]
+        for lane in range(lanes):
+            block[j, lane] /= _divisor(length, lengths[first + np.uint64(lane)], shared, extra)
