@@ -23,6 +23,15 @@ class Records:
     sizes: np.ndarray  # int64; the copies that the record stands for
     given_ids: dict[int, str] = field(default_factory=dict)  # record -> its id before renaming
 
+    def headers(self) -> list[str]:
+        """Each record's id as given, with its description."""
+        return [
+            f"{self.given_ids.get(record, name)} {description}".strip()
+            for record, (name, description) in enumerate(
+                zip(self.ids, self.descriptions, strict=True)
+            )
+        ]
+
     def __repr__(self) -> str:
         return f"<Records: {len(self.ids):,}, {np.sum(self.rows == LEFT_OUT):,} of them left out>"
 

@@ -5,7 +5,7 @@ import numpy as np
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters, roster
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
-from dendroseq.reading.filters import KEPT, sift
+from dendroseq.reading.filters import EMPTY, KEPT, sift
 from dendroseq.reading.phrases import counted, examples, quoted
 from dendroseq.reading.pool import Pool
 from dendroseq.settings import Settings
@@ -63,14 +63,12 @@ def _spellings(given: list[bytes], chosen: np.ndarray, sequences: list[bytes]) -
 def _losses(verdicts: np.ndarray, reasons: list[str], source: str) -> str:
     counts = np.bincount(verdicts, minlength=len(reasons))
     listed = "; ".join(
-        f"{count:,}: {reason}"
+        f"{count:,} {reason}"
         for count, reason in zip(counts, reasons, strict=True)
         if count and reason
     )
     if not counts[KEPT]:
-        remedy = (
-            "check the file" if reasons[verdicts.max()] == "no letters" else "ease that setting"
-        )
+        remedy = "check the file" if reasons[verdicts.max()] == EMPTY else "ease that setting"
         raise InputError(f"{source}: every record was left out ({listed}); {remedy}")
     return f"Left out {len(verdicts) - counts[KEPT]:,} of {len(verdicts):,} records ({listed})."
 

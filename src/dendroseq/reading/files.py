@@ -36,6 +36,10 @@ def companions(inputs: Sequence[str]) -> list[Path]:
     return [path for folder in folders for path in _listing(folder) if _is_companion(path)]
 
 
+def is_table(path: Path) -> bool:
+    return bool(re.search(rf"\.(tsv|csv){_COMPRESSED}$", path.name, re.IGNORECASE))
+
+
 def sample_names(paths: Sequence[Path]) -> list[str]:
     """The shortest names that tell the files apart: bare, with the folder, or in full."""
     names = [_stem(path) for path in paths]

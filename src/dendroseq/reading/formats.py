@@ -18,11 +18,10 @@ from dendroseq.reading import quality
 from dendroseq.reading.letters import MAX_LENGTH, is_prose, looks_like_sequence
 from dendroseq.reading.phrases import quoted
 from dendroseq.reading.pool import NO_FIELDS, Entry
-from dendroseq.reading.roster import split_header
+from dendroseq.reading.roster import record_header, split_header
 from dendroseq.reading.sequence_tables import table_entries
-from dendroseq.reading.text import head, opened
+from dendroseq.reading.text import MAX_LINE, head, opened
 
-MAX_CHARACTERS = 3 * MAX_LENGTH  # of a FASTA record, with its gaps and line ends
 READS_AT_ONCE = 512
 
 _FIRST_LINES = {
@@ -80,9 +79,7 @@ def _holds_sequence(line: str) -> bool:
 def _fasta_lines(path: Path, text: TextIO, skipped: int) -> Iterator[str]:
     """Headers and sequence lines. Biopython would take comments and prose for letters."""
     characters = 0
-    for number, line in enumerate(
-        iter(partial(text.readline, MAX_CHARACTERS + 1), ""), skipped + 1
-    ):
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), skipped + 1):
         line = line.lstrip("\ufeff \t")  # joined files can have a BOM in the middle
         if line.startswith(">"):
             characters = 0
@@ -93,7 +90,7 @@ def _fasta_lines(path: Path, text: TextIO, skipped: int) -> Iterator[str]:
                 f"{path}, line {number}: {quoted(line.strip())} is text, not a sequence; "
                 "remove it, or start it with #"
             )
-        if (characters := characters + len(line)) > MAX_CHARACTERS:
+        if (characters := characters + len(line)) > MAX_LINE:
             raise InputError(
                 f"{path}, line {number}: this sequence is past the limit of {MAX_LENGTH:,} "
                 "letters; cut out the region to compare"
@@ -141,9 +138,8 @@ def _annotated(name: str, text: TextIO) -> Iterator[Any]:
 def _entry(record: Any) -> Entry:
     organism = record.annotations.get("organism")
     fields: Mapping[str, str] = {"organism": organism} if organism else NO_FIELDS
-    description = record.description.removeprefix(record.id).removeprefix("<unknown description>")
     letters = str(record.seq) if record.seq.defined else ""
-    return record.id, description.strip(), letters, fields, False
+    return *record_header(record.id, record.description), letters, fields, False
 
 
 def _checked(path: Path, name: str, records: Iterable[Any]) -> Iterator[Any]:

@@ -122,8 +122,7 @@ def several(sequences: Any) -> Iterable[Any]:
     if (
         single
         or hasattr(type(sequences), "reverse_complement")
-        or hasattr(sequences, "columns")
-        and hasattr(sequences, "dtypes")
+        or (hasattr(sequences, "columns") and hasattr(sequences, "dtypes"))
     ):
         raise InputError(f"expected a list of sequences, got one {type(sequences).__name__}")
     return sequences

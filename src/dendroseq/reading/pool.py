@@ -4,10 +4,8 @@ from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from dendroseq.errors import InputError
 from dendroseq.reading.letters import clean, fault
-from dendroseq.reading.phrases import quoted
-from dendroseq.reading.roster import Roster
+from dendroseq.reading.roster import Roster, blame
 
 MAX_LETTERS = 4_000_000_000
 
@@ -36,9 +34,7 @@ class Pool:
                 spelling = self.spellings.get(given)
                 self.spelled.append(self._new(given) if spelling is None else spelling)
             except ValueError as problem:
-                number = len(self.spelled) - before + 1
-                named = f" ({quoted(name)})" if name else ""
-                raise InputError(f"{source}: record {number:,}{named} {problem}") from None
+                raise blame(source, len(self.spelled) - before + 1, name, problem) from None
             self.noisy.append(noisy)
         return len(self.spelled) - before
 

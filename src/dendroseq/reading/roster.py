@@ -3,14 +3,14 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 
 from dendroseq.errors import InputError
-from dendroseq.reading.dataset import LEFT_OUT, Records
+from dendroseq.reading.dataset import LEFT_OUT, Dataset, Records
 from dendroseq.reading.phrases import counted, examples, quoted
 
 MAX_RECORDS = 20_000_000
@@ -51,6 +51,15 @@ class Roster:
             cells.extend([""] * (place - len(cells)))
             cells.append(fields[column])
 
+    def add_all(
+        self, source: str, sample: str, ids: Sequence[str], columns: Mapping[str, list[str]]
+    ) -> None:
+        for record, name in enumerate(ids):
+            try:
+                self.add(name, "", sample, {column: columns[column][record] for column in columns})
+            except ValueError as problem:
+                raise blame(source, record + 1, name, problem) from None
+
     def full_columns(self) -> dict[str, list[str]]:
         records = len(self.ids)
         return {name: cells + [""] * (records - len(cells)) for name, cells in self.columns.items()}
@@ -86,6 +95,39 @@ class Roster:
                 pass
             taken[new_id] = 1
             yield record, new_id
+
+
+def numeric_dataset(
+    kind: str, everyone: Roster, rows: np.ndarray, numbers: np.ndarray, remarks: list[str]
+) -> Dataset:
+    """The dataset of points or of a matrix, where no record is left out."""
+    records = everyone.records(rows, np.zeros_like(rows), [""] * len(rows))
+    return Dataset(
+        kind=kind,
+        records=records,
+        sizes=row_sizes(records),
+        names=[records.ids[record] for record in named_records(records)],
+        sequences=[],
+        spellings={},
+        nucleotide=False,
+        numbers=numbers,
+        columns=everyone.full_columns(),
+        remarks=remarks + renaming_remarks(records),
+    )
+
+
+def blame(source: str, number: int, name: str, problem: ValueError) -> InputError:
+    named = f" ({quoted(name)})" if name else ""
+    return InputError(f"{source}: record {number:,}{named} {problem}")
+
+
+def record_header(name: str, description: str) -> tuple[str, str]:
+    """A SeqRecord's id and description, without Biopython's placeholders or the id twice."""
+    first, rest = split_header("" if description == "<unknown description>" else description)
+    return (
+        "" if name == "<unknown id>" else name,
+        rest if first == name else f"{first} {rest}".strip(),
+    )
 
 
 def split_header(header: str) -> tuple[str, str]:

@@ -1,0 +1,61 @@
+"""Data that is already in Python, taken through the same steps as a file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from dendroseq.errors import InputError
+from dendroseq.reading import arrays, letters
+from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.reading.matrices import matrix_dataset
+from dendroseq.reading.points import array_points, points_dataset
+from dendroseq.reading.pool import NO_FIELDS, Entry, Pool
+from dendroseq.reading.roster import record_header
+
+SOURCE = SAMPLE = "input"
+
+
+def sequence_pool(data: Any) -> Pool:
+    pool = Pool()
+    if isinstance(data, Dataset):
+        for record in np.flatnonzero(data.records.rows != LEFT_OUT).tolist():
+            pool.add(SOURCE, data.records.samples[record], [_kept_entry(data, record)])
+    else:
+        pool.add(SOURCE, SAMPLE, _entries(data))
+    return pool
+
+
+def numeric_dataset(data: Any, kind: str) -> Dataset:
+    """From an array, a DataFrame whose index holds the ids, or a dict of id -> point."""
+    ids: list[str] = []
+    if hasattr(data, "columns"):
+        if kind == "matrix" and set(data.columns) == set(data.index) and data.index.is_unique:
+            data = data[data.index]
+        ids = list(map(str, data.index))
+    elif isinstance(data, dict):
+        ids, data = list(map(str, data)), list(data.values())
+    array = arrays.numeric(data, SOURCE)
+    if kind == "matrix":
+        return matrix_dataset(array, ids, SOURCE, SAMPLE)
+    return points_dataset([array_points(array, SOURCE, ids)], [SAMPLE])
+
+
+def _entries(data: Any) -> Iterator[Entry]:
+    if isinstance(data, np.ndarray) and data.dtype.kind in "buif":
+        raise InputError("the input is an array of numbers; set kind to 'points' or 'matrix'")
+    if hasattr(data, "items") and not hasattr(data, "columns"):
+        named = ((str(name), item) for name, item in data.items())
+    else:
+        named = ((getattr(item, "id", ""), item) for item in letters.several(data))
+    for name, item in named:
+        given = letters.as_bytes(item).decode(errors="replace")
+        yield *record_header(name, getattr(item, "description", "")), given, NO_FIELDS, False
+
+
+def _kept_entry(dataset: Dataset, record: int) -> Entry:
+    records, row = dataset.records, int(dataset.records.rows[record])
+    given = dataset.spellings.get(row, dataset.sequences[row]).decode()
+    fields = {name: cells[record] for name, cells in dataset.columns.items()}
+    name = records.given_ids.get(record, records.ids[record])
+    return name, records.descriptions[record], given, fields, False
