@@ -1,12 +1,12 @@
 """Pass over the whole matrix a few rows at a time, on several threads."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 
 from dendroseq.pairwise.matrix import Matrix
+from dendroseq.threads import in_threads
 from dendroseq.trees.rows import LANES, read_block, rows_of
 
 ROWS_PER_THREAD = 500  # fewer don't repay starting a thread
@@ -29,7 +29,4 @@ def share_blocks(matrix: Matrix, threads: int, work: Callable[[Blocks], T]) -> l
             read_block(rows, start, block)
             yield start, block
 
-    if threads == 1:
-        return [work(share(0))]
-    with ThreadPoolExecutor(threads) as executor:
-        return list(executor.map(work, map(share, range(threads))))
+    return list(in_threads(work, map(share, range(threads)), threads))

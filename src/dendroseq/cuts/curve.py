@@ -118,5 +118,5 @@ def _descend(own: np.ndarray, other: np.ndarray, lanes: int, totals: np.ndarray)
             inside, outside, next_down = own[level, lane], other[top, lane], other[level, lane]
             other[top, lane] = next_down if next_down < outside else outside
             silhouette = (outside - inside) / (inside if inside > outside else outside)
-            total += np.int64(silhouette * UNIT if silhouette == silhouette else 0.0)
+            total += int(silhouette * UNIT if silhouette == silhouette else 0.0)
         totals[level] += total

@@ -180,7 +180,7 @@ def _follow_chain(
 ) -> None:
     _, names, _, row_counts, weights, factors = clusters
     all_totals, holders, caught_up, slots, loose, _ = pool
-    merges = depth = readings = loose_count = np.int64(0)
+    merges = depth = readings = loose_count = 0
     while merges < len(heights):
         top, previous = chain[depth], chain[depth - 1] if depth else NONE
         on_chain[top] = True

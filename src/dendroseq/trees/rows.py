@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
 from dendroseq.compiling import compiled, helper
 from dendroseq.pairwise.matrix import Matrix, row_offsets
@@ -17,6 +16,9 @@ ENTRY_TYPES = ("u1", "u2", "u4", "u8", "f4", "f8")
 LANES = 32  # rows in a block: loops over them vectorize
 CACHE_LINE = 64
 AHEAD = 48  # entries of a column lie in different cache lines: ask for them this early
+LAST_RANK = 2**63 - 1
+
+intrinsic: Any = extending.intrinsic  # callers omit the first argument, which mypy can't know
 
 
 class Rows(NamedTuple):
@@ -95,13 +97,10 @@ def rank(_: Any, distance: Any) -> Any:
     """An integer that sorts as the distance does, with NaN last. Its minimum vectorizes."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        without_sign = ir.IntType(64)(2**63 - 1)
+        without_sign = ir.IntType(64)(LAST_RANK)
         return builder.and_(builder.bitcast(arguments[0], without_sign.type), without_sign)
 
     return types.int64(types.float64), emit
-
-
-LAST_RANK = 2**63 - 1
 
 
 @helper

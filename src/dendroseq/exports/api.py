@@ -1,0 +1,71 @@
+"""Write one export to one path."""
+
+from pathlib import Path
+
+from dendroseq.cuts.clustering import Partition
+from dendroseq.errors import InputError
+from dendroseq.exports import abundance, members, network, square
+from dendroseq.exports.measure import Measure
+from dendroseq.exports.names import MATRIX_FILES
+from dendroseq.exports.records import clustered
+from dendroseq.exports.text import as_words, create
+from dendroseq.pairwise.study import Study
+from dendroseq.reading.dataset import Dataset
+from dendroseq.settings import Settings
+
+MAX_SQUARE_RECORDS = 100_000  # tens of gigabytes already
+
+
+def check_exports(settings: Settings, dataset: Dataset) -> None:
+    """Refuse a square matrix that is too large to write. Call this before any work."""
+    records = len(clustered(dataset))
+    for name in settings.exports:
+        if name in MATRIX_FILES and records > MAX_SQUARE_RECORDS:
+            raise InputError(
+                f"exports: '{name}' has a line and a column for each record, and {records:,} are "
+                f"past the limit of {MAX_SQUARE_RECORDS:,}; use distances.npy, which merges copies"
+            )
+
+
+def write_matrix_export(name: str, study: Study, path: Path) -> None:
+    """`name` is a key of `MATRIX_FILES`."""
+    assert study.matrix is not None
+    writers = {
+        "tsv": square.write_tsv,
+        "phylip": square.write_phylip,
+        "pickle": square.write_pickle,
+    }
+    writers[name](study.dataset, study.matrix, path)
+
+
+def write_cut_export(
+    name: str, study: Study, partition: Partition, measure: Measure, path: Path
+) -> None:
+    """`name` is a key of `CUT_FILES`."""
+    match name:
+        case "edges":
+            network.write_edges(study.dataset, partition, measure, path)
+        case "similarity":
+            network.write_similarity(study.dataset, partition, measure, path)
+        case "uc":
+            members.write_uc(study, partition, measure, path)
+        case "clstr":
+            members.write_clstr(study, partition, measure, path)
+        case "otu":
+            abundance.write_otu_table(study.dataset, partition, path)
+        case "biom":
+            abundance.write_biom(study.dataset, partition, path)
+        case _:
+            raise KeyError(name)
+
+
+def write_representatives(dataset: Dataset, partition: Partition, path: Path) -> None:
+    """FASTA, cluster 1 first, with the letters as they were given. For sequences only."""
+    summary = partition.summary
+    word = as_words(dataset.records.ids)
+    clusters = zip(summary.representative.tolist(), summary.abundance.tolist(), strict=True)
+    with create(path) as file:
+        for cluster, (row, copies) in enumerate(clusters, 1):
+            letters = dataset.spellings.get(row, dataset.sequences[row]).decode()
+            name = word(dataset.names[row])
+            file.write(f">{name} cluster={cluster} abundance={copies}\n{letters}\n")

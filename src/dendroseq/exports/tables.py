@@ -1,0 +1,70 @@
+"""The result tables, as columns that make a DataFrame or a TSV file. NaN is an empty cell."""
+
+from pathlib import Path
+
+import numpy as np
+
+from dendroseq.cuts.clustering import Clustering, Partition
+from dendroseq.exports.records import clustered, pick
+from dendroseq.exports.text import cells, create, numerals, write_lines
+from dendroseq.reading.dataset import LEFT_OUT, Dataset
+
+Table = dict[str, list[str] | np.ndarray]
+"""Columns of one length: text as lists, numbers as arrays."""
+
+LINES_AT_ONCE = 65_536
+
+
+def sequence_table(dataset: Dataset) -> Table:
+    records = dataset.records
+    return {
+        "id": records.ids,
+        "sample": records.samples,
+        "row": _unless(records.rows, LEFT_OUT),
+        "length": records.lengths,
+        "size": records.sizes,
+        "note": records.notes,
+        "description": records.descriptions,
+    }
+
+
+def cluster_table(dataset: Dataset, clustering: Clustering) -> Table:
+    records = clustered(dataset)
+    rows = dataset.records.rows[records]
+    table: Table = {"id": pick(dataset.records.ids, records)}
+    return table | {str(found.cut): found.labels[rows] for found in clustering.partitions}
+
+
+def summary_table(dataset: Dataset, partition: Partition) -> Table:
+    summary = partition.summary
+    return {
+        "cluster": np.arange(1, len(partition) + 1),
+        "records": summary.records,
+        "abundance": summary.abundance,
+        "representative": pick(dataset.names, summary.representative),
+        "diameter": summary.diameter,
+        "mean_distance": summary.mean_distance,
+        "nearest_cluster": _unless(summary.nearest, 0),
+        "nearest_distance": summary.nearest_distance,
+        "silhouette": summary.silhouette,
+    }
+
+
+def curve_table(clustering: Clustering) -> Table:
+    curve = clustering.curve
+    assert curve is not None
+    return {"height": curve.heights, "clusters": curve.clusters, "silhouette": curve.silhouettes}
+
+
+def write_table(table: Table, path: Path) -> None:
+    with create(path) as file:
+        write_lines(file, [cells(table)])
+        for start in range(0, len(next(iter(table.values()))), LINES_AT_ONCE):
+            parts = (column[start : start + LINES_AT_ONCE] for column in table.values())
+            texts = [cells(p) if isinstance(p, list) else numerals(p).tolist() for p in parts]
+            write_lines(file, zip(*texts, strict=True))
+
+
+def _unless(numbers: np.ndarray, missing: int) -> np.ndarray:
+    """NaN in place of `missing`. The numbers stay integers where none is missing."""
+    return np.where(numbers == missing, np.nan, numbers) if missing in numbers else numbers

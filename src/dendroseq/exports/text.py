@@ -1,0 +1,57 @@
+"""Numbers and users' words as they appear in files."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+_BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_SPACE = re.compile(r"\s")
+
+
+def create(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def numerals(values: np.ndarray) -> np.ndarray:
+    """Each number as the shortest text that reads back the same; NaN is left empty."""
+    distinct, places = np.unique(values, return_inverse=True)  # distances repeat a great deal
+    texts = ["" if x != x else repr(x).removesuffix(".0") for x in distinct.tolist()]
+    return np.array(texts, object)[places].reshape(values.shape)
+
+
+def one_line(text: str) -> str:
+    return text if text.isprintable() else _BREAKS.sub(" ", text)
+
+
+def cells(texts: Iterable[str]) -> list[str]:
+    """Texts that a spreadsheet shows as they are, each in one cell of a tab-separated line."""
+    return list(map(_cell, texts))
+
+
+def _cell(text: str) -> str:
+    text = one_line(text)
+    if text.lstrip().startswith(_FORMULA_STARTS):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if '"' in text else text
+
+
+def as_words(ids: Sequence[str]) -> Callable[[str], str]:
+    """How to spell these ids in formats where a space ends a name. They stay distinct."""
+    spaced = sorted(filter(_SPACE.search, ids))
+    taken, words = set(ids if spaced else ()), {}
+    for name in spaced:
+        word = _SPACE.sub("_", name)
+        while word in taken:
+            word += "_"
+        taken.add(word)
+        words[name] = word
+    return lambda name: words.get(name, name)
+
+
+def write_lines(file: TextIO, lines: Iterable[Iterable[str]]) -> None:
+    """Each line's fields, with tabs between them."""
+    file.writelines("\t".join(fields) + "\n" for fields in lines)
