@@ -1,0 +1,182 @@
+"""The tree, with its root on the left and a line for each leaf or collapsed clade."""
+
+from collections import defaultdict
+from math import nan
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from dendroseq.cuts.clustering import Clustering, Partition
+from dendroseq.figures import margin, sheet, wording
+from dendroseq.figures.collapse import Outline, collapse
+from dendroseq.figures.layout import Layout, lay_out, named_cuts, tree_of
+from dendroseq.figures.leaves import TIMES, groups_of, leaf_names, plain_names, record_counts
+from dendroseq.figures.palette import BRANCH, GRID, MUTED, cluster_colour
+from dendroseq.figures.sheet import SMALL
+from dendroseq.pairwise.study import Study
+from dendroseq.reading.phrases import counted
+
+MOST_LEAVES = 650
+COLLAPSED_LINES = 80  # fills a page
+WIDTH = 270
+LINE = 8.6  # the least that keeps names apart
+
+
+@sheet.styled()
+def dendrogram(
+    study: Study,
+    clustering: Clustering,
+    partition: Partition | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The tree with all its cuts, coloured by `partition` or else by the first cut.
+
+    Clades collapse beyond 650 leaves, or beyond as many as `ax` has room to name.
+    """
+    partition = partition or clustering.partitions[0]
+    layout = lay_out(tree_of(clustering))
+    clusters = layout.clusters(partition)
+    if ax is None:
+        room = len(layout) if len(layout) <= MOST_LEAVES else COLLAPSED_LINES
+    else:
+        room = max(int(sheet.size_of(ax)[1] / LINE), 2)
+    outline = collapse(layout, clusters, room)
+    lines = len(outline.tips)
+    ax = sheet.axes_for(ax, WIDTH, (lines + 0.4) * float(np.clip(400 / lines, LINE, 16)))
+
+    cuts = named_cuts(clustering)
+    tallest = max(layout.heights[-1], *(height for height, _ in cuts)) or 1
+    ax.set(xlim=(1.03 * tallest, 0), ylim=(lines - 0.3, -0.7), yticks=[])
+    _draw_tree(ax, layout, outline, clusters)
+    _draw_margin(ax, study, layout, outline, partition)
+    above = _draw_scale(ax, study, sheet.mark_cuts(ax, cuts))
+    notes = _notes(study, clustering, partition, outline)
+    sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes, above)
+    return sheet.finish(ax)
+
+
+def _draw_tree(ax: Axes, layout: Layout, outline: Outline, clusters: np.ndarray) -> None:
+    heights = layout.heights
+    y = {tip.node: float(line) for line, tip in enumerate(outline.tips)}
+    pools = {tip.node: tip.lowest_join for tip in outline.tips if tip.lowest_join is not None}
+    strokes: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    shapes, fills = [], []
+
+    def stroke(node: int, *points: tuple[float, float]) -> None:
+        strokes[cluster_colour(clusters[node])] += [*points, (nan, nan)]
+
+    for node, (first, second) in outline.forks.items():
+        y[node] = (y[first] + y[second]) / 2
+        x = heights[node]
+        stroke(node, (x, y[first]), (x, y[second]))
+        for child in (first, second):
+            if child not in pools:
+                stroke(child, (x, y[child]), (heights[child], y[child]))
+        if first in pools:
+            low, trunk = pools[first], y[second]
+            half = np.copysign(0.36, trunk - y[first])
+            far, near = y[first] - half, y[first] + half
+            shapes.append([(x, trunk), (x, far), (0, far), (0, near), (low, near), (low, trunk)])
+            fills.append(to_rgba(cluster_colour(clusters[node]), 0.3))
+    root = len(heights) - 1
+    stroke(root, (ax.get_xlim()[0], y[root]), (heights[root], y[root]))
+
+    for line, tip in enumerate(outline.tips):
+        if tip.node >= len(layout):
+            shapes.append([(heights[tip.node], line), (0, line - 0.42), (0, line + 0.42)])
+            fills.append(to_rgba(cluster_colour(clusters[tip.node]), 0.75))
+            stroke(tip.node, (heights[tip.node], line), (0, line))
+    ax.add_collection(PolyCollection(shapes, facecolors=fills, linewidths=0), autolim=False)
+    for colour, points in strokes.items():
+        above_cut = colour == BRANCH
+        ax.plot(
+            *np.transpose(points),
+            color=colour,
+            linewidth=0.8 if above_cut else 1.0,
+            zorder=2 if above_cut else 2.1,
+            solid_capstyle="projecting",
+            clip_on=False,
+            in_layout=False,
+        )
+
+
+def _draw_margin(
+    ax: Axes, study: Study, layout: Layout, outline: Outline, partition: Partition
+) -> None:
+    """From left to right: the strip of groups, names, clusters, and the groups' legend."""
+    members = [layout.order[tip.start : tip.stop] for tip in outline.tips]
+    groups = groups_of(study)
+    left = 2.0
+    if groups:
+        counts = np.array([groups.counts[rows].sum(axis=0) for rows in members])
+        mixed = (np.count_nonzero(counts, axis=1) > 1).any()
+        right = left + (24 if mixed else 9)
+        margin.group_strip(ax, left, right, groups, counts)
+        left = right + 1.5
+    right = margin.column(ax, left + 2.5, list(enumerate(_names(study, members))), SMALL) + 5
+    right = _draw_clusters(ax, left, right, [set(partition.labels[r].tolist()) for r in members])
+    if groups:
+        margin.group_legend(ax, right + 14, groups)
+
+
+def _names(study: Study, members: list[np.ndarray]) -> list[str]:
+    """A leaf's name; for several leaves, their count and the most abundant."""
+    leaders = [int(rows[study.dataset.sizes[rows].argmax()]) for rows in members]
+    records, noun = record_counts(study), wording.NOUNS[study.dataset.kind]
+    names = zip(members, leaf_names(study, leaders), plain_names(study, leaders), strict=True)
+    return [
+        leaf if len(rows) == 1 else f"{counted(records[rows].sum(), noun)}: {plain}, ..."
+        for rows, leaf, plain in names
+    ]
+
+
+def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) -> float:
+    """A tint behind each cluster's names, then its bar and number. Returns where these end."""
+    spans = [run for run in margin.runs([min(h) if len(h) == 1 else 0 for h in held]) if run[0]]
+    colours = [cluster_colour(cluster, beyond=BRANCH) for cluster, _, _ in spans]
+    extents = [(first - 0.44, last + 0.44) for _, first, last in spans]
+    margin.boxes(ax, [(left, right, *extent) for extent in extents], colours, alpha=0.11)
+    margin.boxes(ax, [(right, right + 2.5, *extent) for extent in extents], colours)
+    numbers = [((first + last) / 2, str(cluster)) for cluster, first, last in spans]
+    several = [(line, f"{len(h):,} clusters") for line, h in enumerate(held) if len(h) > 1]
+    return max(
+        margin.column(ax, right + 6, numbers, SMALL),
+        margin.column(ax, right + 6, several, SMALL, MUTED),
+        margin.column(ax, right, [(-1.3, "Cluster")], SMALL, MUTED),
+    )
+
+
+def _draw_scale(ax: Axes, study: Study, above: float) -> float:
+    """The distance axis, at the top as well if the tree is tall. Returns the room taken there."""
+    title = wording.distance_title(study.settings)
+    whole = study.settings.kind == "sequences" and not study.settings.normalize
+    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
+    ax.set_xlabel(title)
+    ax.grid(axis="x", color=GRID, linewidth=0.5)
+    ax.spines["left"].set_visible(False)
+    if sheet.size_of(ax)[1] < 750:
+        return above
+    ax.spines["top"].set(visible=True, position=("outward", above + 4))
+    ax.tick_params(top=True, labeltop=True)
+    where = sheet.shifted(ax, ax.transAxes, up=above + 21)
+    ax.text(0.5, 1, title, ha="center", transform=where)
+    return above + 29
+
+
+def _notes(
+    study: Study, clustering: Clustering, partition: Partition, outline: Outline
+) -> list[str]:
+    notes = [f"{wording.census(study)}."]
+    if len(clustering.partitions) > 1:
+        notes.append(f"Clusters are those of the cut {partition.cut}.")
+    if len(outline.tips) < len(study.dataset):
+        notes.append("Triangles are collapsed clades.")
+    elif wording.clustered_records(study) > len(study.dataset):
+        notes.append(f"{TIMES}n marks n identical records.")
+    if any(tip.lowest_join is not None for tip in outline.tips):
+        notes.append("Pale bars pool small branches that join one after another.")
+    return [" ".join(notes)]

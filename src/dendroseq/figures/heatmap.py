@@ -1,0 +1,128 @@
+"""The distance matrix in the order of the tree."""
+
+from math import nan
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
+
+from dendroseq.cuts.clustering import Clustering
+from dendroseq.figures import margin, sheet, wording
+from dendroseq.figures.layout import Layout, lay_out, tree_of
+from dendroseq.figures.leaves import groups_of, leaf_names
+from dendroseq.figures.lettering import Labels, text_width
+from dendroseq.figures.palette import INK, MINOR, OTHER, cluster_colour
+from dendroseq.figures.sampling import evenly, matrix_of
+from dendroseq.figures.sheet import SMALL
+from dendroseq.pairwise.study import Study
+
+MOST_ROWS = 500
+MOST_NAMED = 60
+LINE = 8.0
+TREE_WIDTH = 48
+STRIP = 7
+
+
+@sheet.styled()
+def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figure:
+    """Distances in tree order, beside the tree and the clusters of the first cut.
+
+    Rows are named up to 60. Beyond 500, evenly spaced leaves stand for the rest.
+    """
+    layout = lay_out(tree_of(clustering))
+    partition = clustering.partitions[0]
+    rows = layout.order[evenly(len(layout), MOST_ROWS)]
+    side = np.clip(len(rows) * 14, 150, max(320, len(rows) * LINE * (len(rows) <= MOST_NAMED)))
+    ax = sheet.axes_for(ax, side, side)
+
+    distances = matrix_of(study).between(rows[:, None], rows)
+    # A few outliers would otherwise take the whole colour scale.
+    top = float(np.quantile(distances, 0.99, method="higher")) or float(distances.max()) or 1
+    image = ax.imshow(
+        distances, colormaps["viridis_r"], vmin=0, vmax=top, aspect="auto", interpolation="none"
+    )
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set_visible(False)
+    _draw_tree(ax, layout, len(rows))
+    below = _draw_margin(ax, study, rows, partition.labels[rows])
+
+    bar = ax.inset_axes(
+        (0.2, 0, 0.6, 6 / side), transform=sheet.shifted(ax, ax.transAxes, up=-below - 16)
+    )
+    scale = ax.figure.colorbar(
+        image,
+        cax=sheet.axes_for(bar, 0, 0),
+        orientation="horizontal",
+        extend="max" if distances.max() > top else "neither",
+        ticks=MaxNLocator(5, steps=[1, 2, 5, 10]),
+        label=wording.distance_title(study.settings),
+    )
+    scale.ax.spines[:].set_visible(False)
+
+    notes = f"{wording.census(study)}, in tree order. Bars mark the clusters at {partition.cut}."
+    if len(rows) < len(layout):
+        notes += f" A sample of {len(rows)} evenly spaced leaves is shown."
+    sheet.heading(ax, wording.LINKAGES[clustering.linkage], [notes])
+    return sheet.finish(ax)
+
+
+def _draw_tree(ax: Axes, layout: Layout, lines: int) -> None:
+    """The tree to the left of the matrix, down to the clades that fill one line."""
+    per_leaf = lines / len(layout)
+    x = [-2 - TREE_WIDTH * height / (layout.heights[-1] or 1) for height in layout.heights]
+    y = [(s + c / 2) * per_leaf - 0.5 for s, c in zip(layout.starts, layout.counts, strict=True)]
+    points = []
+    for node, (a, b) in enumerate(layout.children, len(layout)):
+        # Of many twigs within a line, as in a chain, one is enough.
+        fork = layout.starts[b]
+        if int(layout.starts[a] * per_leaf) < int(fork * per_leaf) or lines == len(layout):
+            y[node] = (y[a] + y[b]) / 2
+            points += [(x[a], y[a]), (x[node], y[a]), (x[node], y[b]), (x[b], y[b]), (nan, nan)]
+        else:
+            x[node], y[node] = x[b], y[b]
+    across = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
+    where = blended_transform_factory(across + ScaledTranslation(0, 0, ax.transAxes), ax.transData)
+    if points:
+        width = 0.8 if lines <= MOST_NAMED else 0.4
+        ax.plot(
+            *np.transpose(points),
+            transform=where,
+            color=MINOR,
+            linewidth=width,
+            clip_on=False,
+            scalex=False,
+            scaley=False,
+        )
+
+
+def _draw_margin(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray) -> float:
+    """Groups, clusters and names. Returns the room that names take below the matrix."""
+    line = sheet.size_of(ax)[1] / len(rows)
+    left, below = 2.0, 0.0
+    groups = groups_of(study)
+    if groups:
+        margin.group_strip(ax, left, left + STRIP, groups, groups.counts[rows])
+        left += STRIP + 2
+    if line >= LINE - 0.1:
+        names = leaf_names(study, rows.tolist())
+        left = margin.column(ax, left + 1, list(enumerate(names)), SMALL) + 5
+        foot = sheet.shifted(ax, ax.get_xaxis_transform(), up=-3)
+        places = [(column, 0) for column in range(len(rows))]
+        ax.add_artist(Labels(names, places, foot, SMALL, INK, downwards=True))
+        below = max(text_width(name, SMALL) for name in names)
+
+    spans = margin.runs(clusters.tolist())
+    gap = min(0.4 / line, 0.2)
+    margin.boxes(
+        ax,
+        [(left, left + 3, first - 0.5 + gap, last + 0.5 - gap) for _, first, last in spans],
+        [cluster_colour(cluster, beyond=OTHER) for cluster, _, _ in spans],
+    )
+    numbers = [((a + b) / 2, str(number)) for number, a, b in spans if (b - a + 1) * line >= SMALL]
+    left = margin.column(ax, left + 6, numbers, SMALL)
+    if groups:
+        margin.group_legend(ax, left + 10, groups)
+    return below

@@ -1,0 +1,74 @@
+"""A tree in drawing order. Nodes are numbered as in SciPy: rows first, then merges."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dendroseq.cuts.clustering import Clustering, Partition
+from dendroseq.errors import SettingsError
+from dendroseq.reading.phrases import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The leaves of a node are `order[starts[node] : starts[node] + counts[node]]`."""
+
+    children: list[list[int]]  # per merge, the smaller clade first
+    heights: list[float]  # per node
+    counts: list[int]  # per node
+    starts: list[int]  # per node
+    order: np.ndarray  # the rows, from top to bottom
+
+    def __len__(self) -> int:
+        """The number of leaves."""
+        return len(self.order)
+
+    def children_of(self, node: int) -> list[int]:
+        return self.children[node - len(self.order)]
+
+    def clusters(self, partition: Partition) -> np.ndarray:
+        """Per node, the cluster that it lies in, or 0 above the cut.
+
+        Merges are counted, not compared with a height, so that figures agree with the tables.
+        """
+        clusters = partition.labels[self.order[self.starts]]
+        clusters[2 * len(self) - len(partition) :] = 0
+        return clusters
+
+
+def tree_of(clustering: Clustering) -> np.ndarray:
+    if clustering.tree is None:
+        raise SettingsError("tree: false builds no tree to draw; plot the cluster sizes instead")
+    return clustering.tree
+
+
+def lay_out(tree: np.ndarray) -> Layout:
+    rows = len(tree) + 1
+    sizes = np.concatenate([np.ones(rows), tree[:, 3]]).astype(np.int64)
+    pairs = tree[:, :2].astype(np.int64)
+    swap = sizes[pairs[:, 0]] > sizes[pairs[:, 1]]
+    children = np.where(swap[:, None], pairs[:, ::-1], pairs).tolist()
+    counts = sizes.tolist()
+    starts = [0] * len(counts)
+    for node in reversed(range(rows, len(counts))):
+        upper, lower = children[node - rows]
+        starts[upper] = starts[node]
+        starts[lower] = starts[node] + counts[upper]
+    heights = [0.0] * rows + tree[:, 2].tolist()
+    return Layout(children, heights, counts, starts, np.argsort(starts[:rows]))
+
+
+def cut_position(tree: np.ndarray, partition: Partition) -> float:
+    """Where to draw a cut: at its own height, or else midway to the next merge."""
+    made = len(tree) + 1 - len(partition)
+    if partition.cut.kind in ("distance", "identity") or made == len(tree):
+        return partition.height
+    return float(partition.height + tree[made, 2]) / 2
+
+
+def named_cuts(clustering: Clustering) -> list[tuple[float, str]]:
+    tree = tree_of(clustering)
+    return [
+        (cut_position(tree, each), f"{each.cut}: {counted(len(each), 'cluster')}")
+        for each in clustering.partitions
+    ]

@@ -1,0 +1,77 @@
+"""A leaf is a row, which may stand for several records: its name, and the groups that it holds."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dendroseq.figures import palette
+from dendroseq.figures.wording import group_title, one_line
+from dendroseq.pairwise.study import Study
+
+TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The values of `color_by`, commonest first; then the rare ones pooled, then the missing."""
+
+    title: str
+    names: list[str]
+    colours: list[str]
+    counts: np.ndarray  # rows x groups: records
+
+
+def record_counts(study: Study) -> np.ndarray:
+    rows = study.dataset.records.rows
+    return np.bincount(rows[rows >= 0], minlength=len(study.dataset))
+
+
+def plain_names(study: Study, rows: Iterable[int]) -> list[str]:
+    """Each row's id, or else all that `label_by` calls its records."""
+    rows = list(rows)
+    labels: dict[int, set[str]] = {row: set() for row in rows}
+    if study.annotation.labels:
+        of_record = zip(study.dataset.records.rows.tolist(), study.annotation.labels, strict=True)
+        for row, label in of_record:
+            if label and row in labels:
+                labels[row].add(label)
+    return [one_line(_few(sorted(labels[row])) or study.dataset.names[row]) for row in rows]
+
+
+def leaf_names(study: Study, rows: Iterable[int]) -> list[str]:
+    """The names, each with its number of records where there are several."""
+    rows = list(rows)
+    copies = record_counts(study)[rows].tolist()
+    return [
+        f"{name} {TIMES}{count:,}" if count > 1 else name
+        for name, count in zip(plain_names(study, rows), copies, strict=True)
+    ]
+
+
+def groups_of(study: Study) -> Groups | None:
+    if study.annotation.groups is None:
+        return None
+    rows = study.dataset.records.rows
+    values = [study.annotation.groups[record] for record in np.flatnonzero(rows >= 0).tolist()]
+    tally = Counter(values)
+    ranked = sorted(filter(None, tally), key=lambda value: (-tally[value], value))
+    named, rare = ranked[: len(palette.GROUPS)], ranked[len(palette.GROUPS) :]
+
+    entries = [(one_line(v), c, [v]) for v, c in zip(named, palette.GROUPS, strict=False)]
+    if rare:
+        entries.append(
+            (one_line(rare[0]) if len(rare) == 1 else f"{len(rare):,} others", palette.OTHER, rare)
+        )
+    if "" in tally:
+        entries.append(("no value", "#ffffff", [""]))
+    column = {value: index for index, (_, _, members) in enumerate(entries) for value in members}
+    counts = np.zeros((len(study.dataset), len(entries)), np.int64)
+    np.add.at(counts, (rows[rows >= 0], [column[value] for value in values]), 1)
+    names, colours, _ = zip(*entries, strict=True)
+    return Groups(group_title(study.settings), list(names), list(colours), counts)
+
+
+def _few(labels: list[str]) -> str:
+    return " / ".join(labels) if len(labels) <= 2 else f"{labels[0]} and others"

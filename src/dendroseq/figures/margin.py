@@ -1,0 +1,92 @@
+"""Strips, names and legends to the right of a plot. Across, positions are in points."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch
+from matplotlib.transforms import (
+    Affine2D,
+    ScaledTranslation,
+    Transform,
+    blended_transform_factory,
+)
+
+from dendroseq.figures.leaves import Groups
+from dendroseq.figures.lettering import Labels, text_width
+from dendroseq.figures.palette import INK, OTHER
+from dendroseq.figures.sheet import shifted
+
+Box = tuple[float, float, float, float]  # left, right, top, bottom
+
+
+def beside(ax: Axes) -> Transform:
+    """x in points from the Axes' right edge, y as in the Axes."""
+    points = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
+    return blended_transform_factory(points + ScaledTranslation(1, 0, ax.transAxes), ax.transData)
+
+
+def boxes(ax: Axes, extents: Sequence[Box], colours: Sequence[str], alpha: float = 1) -> None:
+    corners = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, x1, y0, y1 in extents]
+    drawn = PolyCollection(corners, facecolors=colours, linewidths=0, alpha=alpha, snap=True)
+    drawn.set(transform=beside(ax), clip_on=False, in_layout=False)
+    ax.add_collection(drawn, autolim=False)
+
+
+def column(
+    ax: Axes, left: float, lines: Sequence[tuple[float, str]], size: float, colour: str = INK
+) -> float:
+    """Texts at given heights. Returns where the longest ends."""
+    if not lines:
+        return left
+    texts = [text for _, text in lines]
+    ax.add_artist(Labels(texts, [(left, y) for y, _ in lines], beside(ax), size, colour))
+    return left + max(text_width(text, size) for text in texts)
+
+
+def group_strip(ax: Axes, left: float, right: float, groups: Groups, counts: np.ndarray) -> None:
+    """A bar for each line of `counts`, divided as its records are among the groups."""
+    shares = counts / counts.sum(axis=1, keepdims=True) * (right - left)
+    ends = left + shares.cumsum(axis=1)
+    lines, members = np.nonzero(counts)
+    extents = [
+        (ends[line, group] - shares[line, group], ends[line, group], line - 0.5, line + 0.5)
+        for line, group in zip(lines, members, strict=True)
+    ]
+    boxes(ax, extents, [groups.colours[group] for group in members])
+
+
+def group_legend(ax: Axes, left: float, groups: Groups) -> None:
+    totals = groups.counts.sum(axis=0).tolist()
+    legend(
+        ax,
+        left,
+        groups.title,
+        [Patch(facecolor=colour, edgecolor=OTHER, linewidth=0.3) for colour in groups.colours],
+        [f"{name} ({total:,})" for name, total in zip(groups.names, totals, strict=True)],
+    )
+
+
+def legend(ax: Axes, left: float, title: str, handles: Sequence, names: Sequence[str]) -> None:
+    ax.legend(
+        handles,
+        names,
+        title=title,
+        alignment="left",
+        handleheight=1,
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+        bbox_transform=shifted(ax, ax.transAxes, right=left),
+    )
+
+
+def runs(values: Sequence[int]) -> list[tuple[int, int, int]]:
+    """Each stretch of equal values: the value, its first index and its last."""
+    found, first = [], 0
+    for value, members in groupby(values):
+        length = len(list(members))
+        found.append((value, first, first + length - 1))
+        first += length
+    return found

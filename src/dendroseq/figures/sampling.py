@@ -1,0 +1,26 @@
+"""Samples of rows, so that no figure reads more than a sliver of a large matrix."""
+
+import numpy as np
+
+from dendroseq.errors import SettingsError
+from dendroseq.pairwise.matrix import Matrix
+from dendroseq.pairwise.study import Study
+
+
+def matrix_of(study: Study) -> Matrix:
+    if study.matrix is None:
+        raise SettingsError(
+            "tree: false keeps no distances to draw; plot the cluster sizes instead"
+        )
+    return study.matrix
+
+
+def evenly(rows: int, most: int) -> np.ndarray:
+    """At most this many rows, evenly spaced. Sequences are sorted, so all lengths get their share."""
+    taken = min(rows, most)
+    return (2 * np.arange(taken) + 1) * rows // (2 * taken)
+
+
+def pairs_among(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    first, second = np.triu_indices(len(rows), 1)
+    return rows[first], rows[second]

@@ -1,0 +1,72 @@
+"""What the page's script needs to draw the trees and to cut them anywhere."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dendroseq.cuts.clustering import Clustering
+from dendroseq.figures import palette, wording
+from dendroseq.figures.layout import cut_position, lay_out, tree_of
+from dendroseq.figures.leaves import groups_of, leaf_names, record_counts
+from dendroseq.pairwise.study import Study
+from dendroseq.trees.ties import TIE
+
+MOST_RECORDS = 200_000  # beyond this, each row's named record stands for its copies
+MOST_DESCRIPTION_LETTERS = 3_000_000
+
+
+def explorer_data(study: Study, clusterings: Sequence[Clustering]) -> dict[str, Any]:
+    settings, dataset, groups = study.settings, study.dataset, groups_of(study)
+    return {
+        "axis": wording.distance_title(settings),
+        "noun": wording.NOUNS[dataset.kind],
+        "wholeCuts": dataset.kind == "sequences" and not settings.normalize,
+        "identityCuts": settings.normalize and settings.mismatch == settings.gap,
+        "normalized": settings.normalize,
+        "tie": TIE,
+        "colours": [palette.cluster_colour(n) for n in range(len(palette.CLUSTERS) + 2)],
+        "names": leaf_names(study, range(len(dataset))),
+        "sizes": dataset.sizes.tolist(),
+        "copies": record_counts(study).tolist(),
+        "records": _records(study),
+        "groups": groups
+        and {
+            "title": groups.title,
+            "names": groups.names,
+            "colours": groups.colours,
+            "counts": groups.counts.tolist(),
+        },
+        "trees": {clustering.linkage: _tree(clustering) for clustering in clusterings},
+    }
+
+
+def _records(study: Study) -> dict[str, Any]:
+    """The clustered records in input order, with the text that a search looks through."""
+    records, annotation = study.dataset.records, study.annotation
+    kept = np.flatnonzero(records.rows >= 0).tolist()
+    complete = len(kept) <= MOST_RECORDS
+    if not complete:
+        named = set(study.dataset.names)
+        kept = [record for record in kept if records.ids[record] in named]
+    texts = [column for column in (annotation.labels, annotation.groups) if column]
+    if sum(len(records.descriptions[record]) for record in kept) <= MOST_DESCRIPTION_LETTERS:
+        texts.append(records.descriptions)
+    return {
+        "complete": complete,
+        "ids": [records.ids[record] for record in kept],
+        "rows": records.rows[kept].tolist(),
+        "about": [" · ".join(filter(None, (text[record] for text in texts))) for record in kept],
+    }
+
+
+def _tree(clustering: Clustering) -> dict[str, Any]:
+    tree = tree_of(clustering)
+    return {
+        "children": lay_out(tree).children,
+        "heights": tree[:, 2].tolist(),
+        "cuts": [
+            {"name": str(each.cut), "clusters": len(each), "position": cut_position(tree, each)}
+            for each in clustering.partitions
+        ],
+    }

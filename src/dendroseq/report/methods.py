@@ -1,0 +1,124 @@
+"""A methods paragraph that can go into a paper."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from dendroseq.cuts.clustering import Clustering
+from dendroseq.figures.wording import NOUNS, clustered_records
+from dendroseq.pairwise.study import Study
+from dendroseq.reading.phrases import counted
+from dendroseq.settings import Cut, Settings
+
+LINKAGES = {
+    "min": "single linkage",
+    "max": "complete linkage",
+    "mean": "average linkage (UPGMA)",
+    "divisive": "divisive analysis (DIANA)",
+}
+SOFTWARE = {
+    **{"python": "Python", "snakemake": "Snakemake", "biopython": "Biopython"},
+    **{"rapidfuzz": "RapidFuzz", "numba": "Numba", "numpy": "NumPy", "scipy": "SciPy"},
+    "matplotlib": "Matplotlib",
+}
+
+
+def methods(study: Study, clusterings: Sequence[Clustering], versions: Mapping[str, str]) -> str:
+    software = [f"{name} {versions[key]}" for key, name in SOFTWARE.items() if key in versions]
+    return " ".join(
+        [
+            f"We clustered {counted(clustered_records(study), NOUNS[study.dataset.kind])} "
+            f"with dendroseq {versions['dendroseq']}.",
+            *_selection(study),
+            *_distances(study.settings),
+            *_clusters(study, clusterings),
+            f"The analysis used {_listed(software)}.",
+        ]
+    )
+
+
+def _selection(study: Study) -> Iterator[str]:
+    settings, dataset = study.settings, study.dataset
+    filters = [
+        wanted.format(value)
+        for value, wanted in [
+            (settings.min_length, "a length of at least {:,}"),
+            (settings.max_length, "a length of at most {:,}"),
+            (settings.max_ee, "a number of expected errors of at most {:g} (FASTQ reads only)"),
+            (settings.min_size, "an abundance of at least {:,}"),
+        ]
+        if value is not None
+    ]
+    if filters:
+        yield f"Sequences were required to have {_listed(filters)}."
+    total, kept = len(dataset.records.ids), clustered_records(study)
+    if kept < total:
+        yield f"Of {total:,} input records, {total - kept:,} {_were(total - kept)} left out."
+    if dataset.sizes.sum() > len(dataset):
+        yield (
+            f"Identical sequences were merged into {counted(len(dataset), 'distinct sequence')}, "
+            f"weighted by abundance ({dataset.sizes.sum():,} in total)."
+        )
+
+
+def _distances(settings: Settings) -> Iterator[str]:
+    if settings.kind == "points":
+        yield f"Distances between points were computed with SciPy's {settings.metric} metric."
+    elif settings.kind == "matrix":
+        yield "Distances were taken from a precomputed matrix."
+    else:
+        yield from _edit_distances(settings)
+
+
+def _edit_distances(settings: Settings) -> Iterator[str]:
+    pairs = "all pairs" if settings.tree else "all pairs that could affect the clusters"
+    yield (
+        f"Exact edit distances were computed for {pairs}, at a cost of {settings.mismatch} per "
+        f"substitution and {settings.gap} per inserted or deleted letter."
+    )
+    if settings.end_gaps == "free":
+        yield "The shorter sequence was aligned whole, and overhangs of the longer were free."
+    elif settings.end_gaps not in ("count", 0):
+        yield f"Up to {settings.end_gaps:,} overhanging letters at each end were free."
+    if settings.ambiguous == "iupac":
+        yield "IUPAC codes matched if they shared a base."
+    if settings.strand == "both":
+        yield "Both strands were compared, and the smaller distance was kept."
+    if settings.normalize:
+        yield f"Each distance was divided by {_divisor(settings)}."
+
+
+def _divisor(settings: Settings) -> str:
+    cost = min(settings.mismatch, settings.gap)
+    if settings.end_gaps == "free":
+        return f"{f'{cost} times ' if cost > 1 else ''}the length of the shorter sequence"
+    if settings.mismatch == settings.gap == 1:
+        return "the length of the longer sequence"
+    return "the largest distance possible for the two lengths"
+
+
+def _clusters(study: Study, clusterings: Sequence[Clustering]) -> Iterator[str]:
+    linkages = _listed([LINKAGES[clustering.linkage] for clustering in clusterings])
+    if study.settings.tree:
+        yield f"{'Trees were' if len(clusterings) > 1 else 'A tree was'} built by {linkages}."
+    else:
+        yield f"Clusters were formed by {linkages}, and equal those of a cut through the full tree."
+    for index, cut in enumerate(study.settings.cuts):
+        counts = [len(clustering.partitions[index]) for clustering in clusterings]
+        found = _listed([*(f"{count:,}" for count in counts[:-1]), counted(counts[-1], "cluster")])
+        yield f"Cutting {_place(cut)} gave {found}{', respectively' if len(counts) > 1 else ''}."
+
+
+def _place(cut: Cut) -> str:
+    return {
+        "auto": "at the height with the best mean silhouette",
+        "count": f"by the number of clusters ({cut})",
+        "identity": f"at {cut} identity (inclusive)",
+        "distance": f"at a distance of {cut} (inclusive)",
+    }[cut.kind]
+
+
+def _were(number: int) -> str:
+    return "was" if number == 1 else "were"
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
