@@ -34,7 +34,8 @@ def draw_linkage(study: Study, clustering: Clustering, outdir: Path) -> None:
     _save(study, curve(study, clustering), folder, "curve")
     coordinates = coordinates_of(study, clustering.partitions)
     for partition in clustering.partitions:
-        _save(study, scatter(study, partition, coordinates), folder, f"{partition.cut}/scatter")
+        figure = scatter(study, partition, coordinates, linkage=clustering.linkage)
+        _save(study, figure, folder, f"{partition.cut}/scatter")
 
 
 def draw_overview(study: Study, clusterings: Sequence[Clustering], outdir: Path) -> None:

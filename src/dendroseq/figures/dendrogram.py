@@ -8,12 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.figures import margin, sheet, wording
 from dendroseq.figures.collapse import Outline, collapse
-from dendroseq.figures.layout import Layout, lay_out, named_cuts, tree_of
+from dendroseq.figures.layout import Layout, axis_reach, is_crowded, lay_out, named_cuts, tree_of
 from dendroseq.figures.leaves import TIMES, groups_of, leaf_names, plain_names, record_counts
 from dendroseq.figures.palette import BRANCH, GRID, MUTED, cluster_colour
 from dendroseq.figures.sheet import SMALL
@@ -38,7 +37,8 @@ def dendrogram(
     Clades collapse beyond 650 leaves, or beyond as many as `ax` has room to name.
     """
     partition = partition or clustering.partitions[0]
-    layout = lay_out(tree_of(clustering))
+    tree = tree_of(clustering)
+    layout = lay_out(tree)
     clusters = layout.clusters(partition)
     if ax is None:
         room = len(layout) if len(layout) <= MOST_LEAVES else COLLAPSED_LINES
@@ -48,12 +48,12 @@ def dendrogram(
     lines = len(outline.tips)
     ax = sheet.axes_for(ax, WIDTH, (lines + 0.4) * float(np.clip(400 / lines, LINE, 16)))
 
-    cuts = named_cuts(clustering)
-    tallest = max(layout.heights[-1], *(height for height, _ in cuts)) or 1
-    ax.set(xlim=(1.03 * tallest, 0), ylim=(lines - 0.3, -0.7), yticks=[])
+    reach = axis_reach(clustering)
+    title = sheet.distances_along_x(ax, study.settings, reach, is_crowded(tree, reach))
+    ax.set(xlim=(1.03 * reach, 0), ylim=(lines - 0.3, -0.7), yticks=[])
     _draw_tree(ax, layout, outline, clusters)
     _draw_margin(ax, study, layout, outline, partition)
-    above = _draw_scale(ax, study, sheet.mark_cuts(ax, cuts))
+    above = _draw_scale(ax, title, sheet.mark_cuts(ax, named_cuts(clustering)))
     notes = _notes(study, clustering, partition, outline)
     sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes, above)
     return sheet.finish(ax)
@@ -129,7 +129,7 @@ def _names(study: Study, members: list[np.ndarray]) -> list[str]:
     records, noun = record_counts(study), wording.NOUNS[study.dataset.kind]
     names = zip(members, leaf_names(study, leaders), plain_names(study, leaders), strict=True)
     return [
-        leaf if len(rows) == 1 else f"{counted(records[rows].sum(), noun)}: {plain}, ..."
+        leaf if len(rows) == 1 else f"{counted(records[rows].sum(), noun)}, e.g. {plain}"
         for rows, leaf, plain in names
     ]
 
@@ -150,11 +150,8 @@ def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) ->
     )
 
 
-def _draw_scale(ax: Axes, study: Study, above: float) -> float:
+def _draw_scale(ax: Axes, title: str, above: float) -> float:
     """The distance axis, at the top as well if the tree is tall. Returns the room taken there."""
-    title = wording.distance_title(study.settings)
-    whole = study.settings.kind == "sequences" and not study.settings.normalize
-    ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
     ax.set_xlabel(title)
     ax.grid(axis="x", color=GRID, linewidth=0.5)
     ax.spines["left"].set_visible(False)
@@ -167,9 +164,7 @@ def _draw_scale(ax: Axes, study: Study, above: float) -> float:
     return above + 29
 
 
-def _notes(
-    study: Study, clustering: Clustering, partition: Partition, outline: Outline
-) -> list[str]:
+def _notes(study: Study, clustering: Clustering, partition: Partition, outline: Outline) -> str:
     notes = [f"{wording.census(study)}."]
     if len(clustering.partitions) > 1:
         notes.append(f"Clusters are those of the cut {partition.cut}.")
@@ -179,4 +174,4 @@ def _notes(
         notes.append(f"{TIMES}n marks n identical records.")
     if any(tip.lowest_join is not None for tip in outline.tips):
         notes.append("Pale bars pool small branches that join one after another.")
-    return [" ".join(notes)]
+    return " ".join(notes)

@@ -7,11 +7,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import margin, sheet, wording
-from dendroseq.figures.layout import Layout, lay_out, tree_of
+from dendroseq.figures.layout import Layout, is_crowded, lay_out, tree_of
 from dendroseq.figures.leaves import groups_of, leaf_names
 from dendroseq.figures.lettering import Labels, text_width
 from dendroseq.figures.palette import INK, MINOR, OTHER, cluster_colour
@@ -32,7 +31,8 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
 
     Rows are named up to 60. Beyond 500, evenly spaced leaves stand for the rest.
     """
-    layout = lay_out(tree_of(clustering))
+    tree = tree_of(clustering)
+    layout = lay_out(tree)
     partition = clustering.partitions[0]
     rows = layout.order[evenly(len(layout), MOST_ROWS)]
     side = np.clip(len(rows) * 14, 150, max(320, len(rows) * LINE * (len(rows) <= MOST_NAMED)))
@@ -42,11 +42,17 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
     # A few outliers would otherwise take the whole colour scale.
     top = float(np.quantile(distances, 0.99, method="higher")) or float(distances.max()) or 1
     image = ax.imshow(
-        distances, colormaps["viridis_r"], vmin=0, vmax=top, aspect="auto", interpolation="none"
+        distances,
+        colormaps["viridis_r"],
+        vmin=0,
+        vmax=top,
+        aspect="auto",
+        interpolation="none",
+        interpolation_stage="data",
     )
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
-    _draw_tree(ax, layout, len(rows))
+    _draw_tree(ax, tree, layout, len(rows))
     below = _draw_margin(ax, study, rows, partition.labels[rows])
 
     bar = ax.inset_axes(
@@ -62,17 +68,21 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
     )
     scale.ax.spines[:].set_visible(False)
 
-    notes = f"{wording.census(study)}, in tree order. Bars mark the clusters at {partition.cut}."
+    notes = (
+        f"{wording.census(study)}, in tree order. Bars mark the clusters (cut: {partition.cut})."
+    )
     if len(rows) < len(layout):
         notes += f" A sample of {len(rows)} evenly spaced leaves is shown."
-    sheet.heading(ax, wording.LINKAGES[clustering.linkage], [notes])
+    sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes)
     return sheet.finish(ax)
 
 
-def _draw_tree(ax: Axes, layout: Layout, lines: int) -> None:
+def _draw_tree(ax: Axes, tree: np.ndarray, layout: Layout, lines: int) -> None:
     """The tree to the left of the matrix, down to the clades that fill one line."""
     per_leaf = lines / len(layout)
-    x = [-2 - TREE_WIDTH * height / (layout.heights[-1] or 1) for height in layout.heights]
+    root = layout.heights[-1] or 1
+    power = 0.5 if is_crowded(tree, root) else 1
+    x = [-2 - TREE_WIDTH * (height / root) ** power for height in layout.heights]
     y = [(s + c / 2) * per_leaf - 0.5 for s, c in zip(layout.starts, layout.counts, strict=True)]
     points = []
     for node, (a, b) in enumerate(layout.children, len(layout)):
@@ -83,13 +93,11 @@ def _draw_tree(ax: Axes, layout: Layout, lines: int) -> None:
             points += [(x[a], y[a]), (x[node], y[a]), (x[node], y[b]), (x[b], y[b]), (nan, nan)]
         else:
             x[node], y[node] = x[b], y[b]
-    across = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
-    where = blended_transform_factory(across + ScaledTranslation(0, 0, ax.transAxes), ax.transData)
     if points:
         width = 0.8 if lines <= MOST_NAMED else 0.4
         ax.plot(
             *np.transpose(points),
-            transform=where,
+            transform=margin.beside(ax, edge=0),
             color=MINOR,
             linewidth=width,
             clip_on=False,

@@ -53,9 +53,8 @@ def histogram(study: Study, clusterings: Sequence[Clustering], ax: Axes | None =
     else:
         ax.set(ylim=(0, 1.05 * peak), ylabel="Pairs")
         ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    ax.set_xlim(edges[0], 1.02 * max(edges[-1], *(height for height, _ in cuts)))
-    ax.set_xlabel(wording.distance_title(study.settings))
-    ax.xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
+    end = 1.02 * max(edges[-1], *(height for height, _ in cuts))
+    ax.set(xlim=(edges[0], end), xlabel=sheet.distances_along_x(ax, study.settings, end))
 
     pairs = counted(len(distances), "pair")
     of_rows = counted(len(study.dataset), wording.row_noun(study))
@@ -64,7 +63,7 @@ def histogram(study: Study, clusterings: Sequence[Clustering], ax: Axes | None =
     else:
         notes = f"{pairs} of {of_rows}"
     notes += f", in bins of {edges[1] - edges[0]:.3g}."
-    sheet.heading(ax, "Pairwise distances", [notes], sheet.mark_cuts(ax, cuts))
+    sheet.heading(ax, "Pairwise distances", notes, sheet.mark_cuts(ax, cuts))
     return sheet.finish(ax)
 
 
@@ -76,7 +75,10 @@ def _cuts(clusterings: Sequence[Clustering]) -> list[tuple[float, str]]:
             place = cut_position(tree_of(clustering), partition)
             linkages[place, partition.cut].append(clustering.linkage)
     return [
-        (place, str(cut) if len(names) == len(clusterings) else f"{cut} ({', '.join(names)})")
+        (
+            place,
+            f"cut {cut}" if len(names) == len(clusterings) else f"cut {cut} ({', '.join(names)})",
+        )
         for (place, cut), names in linkages.items()
     ]
 

@@ -69,6 +69,17 @@ def cut_position(tree: np.ndarray, partition: Partition) -> float:
 def named_cuts(clustering: Clustering) -> list[tuple[float, str]]:
     tree = tree_of(clustering)
     return [
-        (cut_position(tree, each), f"{each.cut}: {counted(len(each), 'cluster')}")
+        (cut_position(tree, each), f"cut {each.cut}: {counted(len(each), 'cluster')}")
         for each in clustering.partitions
     ]
+
+
+def axis_reach(clustering: Clustering) -> float:
+    """The height up to which an axis must run to show the root and every cut."""
+    cuts = (height for height, _ in named_cuts(clustering))
+    return float(max(tree_of(clustering)[:, 2].max(initial=0), *cuts)) or 1
+
+
+def is_crowded(tree: np.ndarray, reach: float) -> bool:
+    """Whether, on a linear axis up to `reach`, most merges would be squeezed against the leaves."""
+    return bool(len(tree) >= 20 and np.median(tree[:, 2]) < 0.1 * reach)

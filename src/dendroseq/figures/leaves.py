@@ -68,7 +68,7 @@ def groups_of(study: Study) -> Groups | None:
         entries.append(("no value", "#ffffff", [""]))
     column = {value: index for index, (_, _, members) in enumerate(entries) for value in members}
     counts = np.zeros((len(study.dataset), len(entries)), np.int64)
-    np.add.at(counts, (rows[rows >= 0], [column[value] for value in values]), 1)
+    np.add.at(counts, (rows[rows >= 0], np.array([column[value] for value in values])), 1)
     names, colours, _ = zip(*entries, strict=True)
     return Groups(group_title(study.settings), list(names), list(colours), counts)
 

@@ -20,6 +20,7 @@ from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform
 
 FONT = "DejaVu Sans"  # ships with Matplotlib, so figures are the same everywhere
 HALF_CAPITAL = 0.36  # of the font size: lowers a line so that it is centred on its position
+SHAPED = "\u0590"  # scripts from Hebrew on can't be set letter by letter
 _OUTLINE_FONT = FontProperties(family=[FONT], size=text_to_path.FONT_SCALE)
 
 
@@ -45,8 +46,7 @@ class Labels(Artist):
     def draw(self, renderer: Any) -> None:
         em = self._em()
         origins = self.get_transform().transform(self.positions) - em.transform((0, HALF_CAPITAL))
-        # Other scripts need shaping, which is left to Matplotlib.
-        if isinstance(renderer, RendererAgg) and all(map(str.isascii, self.texts)):
+        if isinstance(renderer, RendererAgg) and max("".join(self.texts)) < SHAPED:
             self._draw_outlines(renderer, origins)
             return
         pen = renderer.new_gc()

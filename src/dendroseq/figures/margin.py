@@ -22,10 +22,11 @@ from dendroseq.figures.sheet import shifted
 Box = tuple[float, float, float, float]  # left, right, top, bottom
 
 
-def beside(ax: Axes) -> Transform:
-    """x in points from the Axes' right edge, y as in the Axes."""
+def beside(ax: Axes, edge: float = 1) -> Transform:
+    """x in points from the Axes' right edge (1) or left edge (0), y as in the Axes."""
     points = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
-    return blended_transform_factory(points + ScaledTranslation(1, 0, ax.transAxes), ax.transData)
+    origin = ScaledTranslation(edge, 0, ax.transAxes)  # type: ignore[arg-type]
+    return blended_transform_factory(points + origin, ax.transData)
 
 
 def boxes(ax: Axes, extents: Sequence[Box], colours: Sequence[str], alpha: float = 1) -> None:

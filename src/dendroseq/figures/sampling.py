@@ -16,7 +16,7 @@ def matrix_of(study: Study) -> Matrix:
 
 
 def evenly(rows: int, most: int) -> np.ndarray:
-    """At most this many rows, evenly spaced. Sequences are sorted, so all lengths get their share."""
+    """Evenly spaced rows. Sequences are sorted, so every length gets its share."""
     taken = min(rows, most)
     return (2 * np.arange(taken) + 1) * rows // (2 * taken)
 

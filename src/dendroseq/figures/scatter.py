@@ -26,16 +26,24 @@ def scatter(
     partition: Partition,
     coordinates: Coordinates | None = None,
     ax: Axes | None = None,
+    linkage: str | None = None,
 ) -> Figure:
-    """Points in one or two dimensions as they are; all else by its principal coordinates."""
+    """Points in one or two dimensions as they are; all else by its principal coordinates.
+
+    `linkage` only names the figure.
+    """
     coordinates = coordinates or coordinates_of(study, [partition])
     ax = sheet.axes_for(ax, WIDTH, HEIGHT)
     _draw_axes(ax, coordinates)
     _draw_points(ax, study, partition, coordinates)
     if len(coordinates.rows) <= MOST_NAMED:
         _name_points(ax, leaf_names(study, coordinates.rows.tolist()), coordinates.places)
-    title = f"{counted(len(partition), 'cluster')} at the cut {partition.cut}"
-    sheet.heading(ax, title, [_notes(study, coordinates)])
+    found = f"{counted(len(partition), 'cluster')} (cut: {partition.cut})"
+    notes = _notes(study, coordinates)
+    if linkage:
+        sheet.heading(ax, wording.LINKAGES[linkage], f"{found} of {notes}")
+    else:
+        sheet.heading(ax, found, notes)
     return sheet.finish(ax)
 
 
@@ -63,7 +71,7 @@ def _draw_points(ax: Axes, study: Study, partition: Partition, coordinates: Coor
     rows, records = coordinates.rows, partition.summary.records
     coloured = min(len(partition), len(palette.CLUSTERS))
     clusters = np.minimum(partition.labels[rows], coloured + 1)
-    area = np.clip(300 / np.sqrt(len(rows)), 4, 40)
+    area = np.clip(240 / np.sqrt(len(rows)), 4, 40)
     handles, names = [], []
     for cluster in np.unique(clusters).tolist():
         colour = palette.cluster_colour(cluster, beyond=palette.OTHER)
@@ -73,11 +81,11 @@ def _draw_points(ax: Axes, study: Study, partition: Partition, coordinates: Coor
         ax.plot(
             *coordinates.places[chosen].T,
             marker=marker,
-            markersize=np.sqrt(area if chosen.sum() > 20 or rest else max(area, 18)),
+            markersize=np.sqrt(area if chosen.sum() > 20 or rest else max(area, 14)),
             color=colour,
             markeredgecolor="white",
-            markeredgewidth=0.3 if len(rows) < 1000 else 0,
-            alpha=0.9 if len(rows) < 1000 or chosen.sum() < 100 else 0.6,
+            markeredgewidth=0.3 if len(rows) < 100 else 0,
+            alpha=0.85 if chosen.sum() < 100 else 0.6,
             linestyle="none",
             # Small clusters go on top, or large ones would hide them.
             zorder=1 if rest else 3 - chosen.mean(),
@@ -104,7 +112,7 @@ def _name_points(ax: Axes, names: list[str], places: np.ndarray) -> None:
             ):
                 taken.append((left, right, y))
                 where = sheet.shifted(ax, ax.transData, right=shift)
-                ax.text(*place, name, size=SMALL, va="center_baseline", transform=where)
+                ax.text(place[0], place[1], name, size=SMALL, va="center_baseline", transform=where)
                 break
 
 

@@ -11,14 +11,17 @@ from textwrap import fill
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
 from dendroseq.figures.lettering import FONT, text_width
 from dendroseq.figures.palette import INK, MUTED
+from dendroseq.figures.wording import distance_title
+from dendroseq.settings import Settings
 
 SMALL, NORMAL = 7.0, 8.0
 BORDER = 8
@@ -35,6 +38,8 @@ STYLE: Any = {
     "axes.grid": False,
     "axes.facecolor": "white",
     "figure.facecolor": "white",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "legend.frameon": False,
     "legend.fontsize": SMALL,
     "legend.title_fontsize": NORMAL,
@@ -75,7 +80,7 @@ class Sheet(Figure):
 def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     """The caller's Axes, or new ones of this size; in the common style either way."""
     if ax is None:
-        figure = Sheet((width / 72, height / 72), dpi=200 if height < 1000 else 150, layout="none")
+        figure = Sheet((width / 72, height / 72), dpi=200 if height < 1000 else 150)
         FigureCanvasAgg(figure)
         ax = figure.add_axes((0, 0, 1, 1))
     ax.spines[["top", "right"]].set_visible(False)
@@ -86,8 +91,7 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
 
 
 def size_of(ax: Axes) -> tuple[float, float]:
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
-    return width, height
+    return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 
 
 def finish(ax: Axes) -> Figure:
@@ -98,8 +102,9 @@ def finish(ax: Axes) -> Figure:
     assert outer is not None
     if isinstance(figure, Sheet):
         page = outer.padded(BORDER * figure.dpi / 72)
-        figure.set_size_inches(*page.size.round() / figure.dpi)
-        ax.set_position(Bbox((inner.get_points() - page.p0) / page.size.round()))
+        pixels = np.round(page.size)
+        figure.set_size_inches(*pixels / figure.dpi)
+        ax.set_position(Bbox((inner.get_points() - page.p0) / pixels))
     elif figure.get_layout_engine() is None:
         # As a colour bar does, names and legends take their room from the caller's Axes.
         left, bottom, width, height = ax.get_position().bounds
@@ -112,10 +117,10 @@ def shifted(ax: Axes, transform: Transform, right: float = 0, up: float = 0) -> 
     return transform + ScaledTranslation(right / 72, up / 72, ax.figure.dpi_scale_trans)
 
 
-def heading(ax: Axes, title: str, notes: Sequence[str], above: float = 0) -> None:
+def heading(ax: Axes, title: str, notes: str, above: float = 0) -> None:
     """A title over smaller notes, which clear the Axes by `above`."""
-    letters = int(max(size_of(ax)[0], 250) / (0.5 * SMALL))
-    text = "\n".join(fill(note, letters) for note in notes)
+    letters = int(max(size_of(ax)[0], 310) / (0.52 * SMALL))
+    text = fill(notes, letters)
     base = above + 7
     where = shifted(ax, ax.transAxes, up=base)
     ax.text(0, 1, text, transform=where, va="bottom", size=SMALL, color=MUTED, linespacing=1.35)
@@ -129,10 +134,9 @@ def mark_cuts(ax: Axes, cuts: Sequence[tuple[float, str]]) -> float:
     Each name starts at its line. From right to left they step up where they would collide, so
     that no line crosses a name.
     """
-    (left, right), width = ax.get_xlim(), size_of(ax)[0]
+    pixels = ax.transData.transform([(height, 1) for height, _ in cuts])[:, 0]
     taken: list[tuple[float, int]] = []
-    for height, name in sorted(cuts, key=lambda cut: (left - cut[0]) / (right - left)):
-        x = (height - left) / (right - left) * width
+    for x, (height, name) in sorted(zip(pixels * 72 / ax.figure.dpi, cuts, strict=True))[::-1]:
         end = x + text_width(name, SMALL) + 8
         level = max((used + 1 for start, used in taken if start < end), default=0)
         taken.append((x, level))
@@ -144,7 +148,21 @@ def mark_cuts(ax: Axes, cuts: Sequence[tuple[float, str]]) -> float:
             arrowprops={"arrowstyle": "-", "shrinkA": 0, "shrinkB": 0, **dashes},
         )  # fmt: skip
         ax.text(height, 1, name, size=SMALL, transform=shifted(ax, foot, 3, 10 * level + 4))
-    return 10.0 * max(level for _, level in taken) + 10 if taken else 0.0
+    return 10.0 * max(level for _, level in taken) + 10
+
+
+def distances_along_x(ax: Axes, settings: Settings, largest: float, crowded: bool = False) -> str:
+    """Set up the ticks, and return the axis's title. `crowded` spreads out the small distances."""
+    whole = settings.kind == "sequences" and not settings.normalize
+    title = distance_title(settings)
+    if not crowded:
+        ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
+        return title
+    ax.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
+    rounded = {float(f"{largest * share**2:.1g}") for share in np.linspace(0, 1, 7)}
+    ticks = sorted(tick for tick in rounded if tick <= largest and (tick.is_integer() or not whole))
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    return f"{title}, square-root scale"
 
 
 def count_on_log_scale(ax: Axes, axis: str, largest: float) -> None:

@@ -49,7 +49,7 @@ def sizes(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figur
     notes = (
         f"{wording.census(study)}. Sizes are binned by powers of two; all scales are logarithmic."
     )
-    sheet.heading(ax, wording.LINKAGES[clustering.linkage], [notes])
+    sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes)
     return sheet.finish(ax)
 
 

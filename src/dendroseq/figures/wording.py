@@ -55,7 +55,7 @@ def one_line(text: str) -> str:
     if not text.isprintable():
         text = "".join(letter if letter.isprintable() else " " for letter in text)
     half = LONGEST_LABEL // 2
-    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 1]}…{text[-half:]}"
+    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 3]}...{text[-half:]}"
 
 
 def lower_first(text: str) -> str:

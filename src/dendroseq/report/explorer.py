@@ -7,7 +7,7 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import palette, wording
-from dendroseq.figures.layout import cut_position, lay_out, tree_of
+from dendroseq.figures.layout import axis_reach, cut_position, is_crowded, lay_out, tree_of
 from dendroseq.figures.leaves import groups_of, leaf_names, record_counts
 from dendroseq.pairwise.study import Study
 from dendroseq.trees.ties import TIE
@@ -61,10 +61,12 @@ def _records(study: Study) -> dict[str, Any]:
 
 
 def _tree(clustering: Clustering) -> dict[str, Any]:
-    tree = tree_of(clustering)
+    tree, reach = tree_of(clustering), axis_reach(clustering)
     return {
         "children": lay_out(tree).children,
         "heights": tree[:, 2].tolist(),
+        "reach": 1.03 * reach,
+        "crowded": is_crowded(tree, reach),
         "cuts": [
             {"name": str(each.cut), "clusters": len(each), "position": cut_position(tree, each)}
             for each in clustering.partitions

@@ -54,10 +54,10 @@ def _reversed(study: Study) -> str | None:
         start = max(len(dataset.sequences[row]) - WINDOW, 0) // 2
         middle = dataset.sequences[row][start : start + WINDOW]
         words, other_way = _words(middle), _words(reverse_complement(middle))
-        support = np.count_nonzero(seen[other_way])
-        flipped = support > max(0.4 * len(words), 3 * np.count_nonzero(seen[words]), 2 * WORD)
+        support = int(seen[other_way].sum())
+        flipped = support > max(0.4 * len(words), 3 * int(seen[words].sum()), 2 * WORD)
         seen[other_way if flipped else words] = True
-        strands[bool(flipped)].append(row)
+        strands[flipped].append(row)
     odd = min(strands, key=len)
     if not odd:
         return None

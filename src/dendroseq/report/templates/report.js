@@ -9,10 +9,11 @@ const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" :
 const colour = (cluster) => data.colours[Math.min(cluster, data.colours.length - 1)];
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
-let tree, cut, clusters, clusterOf;
+let tree, cut, clusters, clusterOf, tips;
 let [pitch, matches, current, dragging, pending] = [0, [], 0, false, false];
 
-function layOut({ children, heights, cuts }) {
+function layOut(given) {
+  const { children } = given;
   const nodes = 2 * rows - 1;
   const [count, start, y] = [1, 0, 0].map((value) => new Float64Array(nodes).fill(value));
   const order = new Int32Array(rows);
@@ -23,8 +24,7 @@ function layOut({ children, heights, cuts }) {
   }
   for (let row = 0; row < rows; row++) [order[start[row]], y[row]] = [row, start[row] + 0.5];
   children.forEach(([a, b], merge) => (y[rows + merge] = (y[a] + y[b]) / 2));
-  const reach = 1.03 * Math.max(heights.at(-1) ?? 0, ...cuts.map((each) => each.position)) || 1;
-  return { children, heights, cuts, count, start, y, order, reach };
+  return { ...given, count, start, y, order, power: given.crowded ? 0.5 : 1 };
 }
 
 // A cut as the pipeline reads it, or undefined.
@@ -72,7 +72,7 @@ function setCut(text) {
   cut = parsed;
   if ($("cut").value !== text) $("cut").value = text;
   applyCut();
-  $("count").value = `${counted(clusters.length, "cluster")} at ${cut.name}`;
+  $("count").value = `${counted(clusters.length, "cluster")} (cut: ${cut.name})`;
   $("clusters").tBodies[0].replaceChildren();
   listMore();
   redraw();
@@ -108,12 +108,13 @@ function download() {
 }
 
 const room = () => $("view").clientHeight - TOP - 8;
-const tips = () => Math.round(0.56 * $("view").clientWidth);
-const xOf = (height) => tips() - (height / tree.reach) * (tips() - LEFT);
+const xOf = (height) => tips - (height / tree.reach) ** tree.power * (tips - LEFT);
+const heightAt = (x) => clamp((tips - x) / (tips - LEFT), 0, 1) ** (1 / tree.power) * tree.reach;
 const placeAt = (y) => (y - TOP + $("view").scrollTop) / pitch;
 
 // Sets the pixels per leaf, and scrolls `place` to `y`.
 function zoom(wanted, y = TOP + room() / 2, place = placeAt(y)) {
+  tips = Math.round(0.56 * $("view").clientWidth);
   pitch = clamp(wanted, Math.min(room() / rows, WIDEST), WIDEST);
   $("extent").style.height = `${Math.max(rows * pitch, room()) + TOP + 8}px`;
   $("view").scrollTop = place * pitch + TOP - y;
@@ -165,9 +166,8 @@ function draw() {
 
 function drawBranches(pen, yOf, first, last) {
   const paths = new Map(data.colours.map((each) => [each, new Path2D()]));
-  const [right, bottom] = [tips(), $("view").clientHeight];
-  const scale = (right - LEFT) / tree.reach;
-  const x = (node) => Math.round(right - (tree.heights[node - rows] ?? 0) * scale) + 0.5;
+  const bottom = $("view").clientHeight;
+  const x = (node) => Math.round(xOf(node < rows ? 0 : tree.heights[node - rows])) + 0.5;
   const y = (node) => Math.round(clamp(yOf(tree.y[node]), -2, bottom + 2)) + 0.5;
   // Thousands of branches can fall on the same pixels.
   const drawn = new Set();
@@ -185,7 +185,7 @@ function drawBranches(pen, yOf, first, last) {
     const node = waiting.pop();
     if (node < rows || tree.start[node] >= last || tree.start[node] + tree.count[node] <= first) continue;
     if (tree.count[node] * pitch < 1.5) {
-      line(node, x(node), y(node), right, y(node));
+      line(node, x(node), y(node), tips, y(node));
       continue;
     }
     const [a, b] = tree.children[node - rows];
@@ -201,7 +201,7 @@ function drawMargin(pen, yOf, first, last, width) {
   const fill = (fillStyle, ...box) => Object.assign(pen, { fillStyle }).fillRect(...box);
   const write = (fillStyle, text, x, y, textAlign = "left") =>
     Object.assign(pen, { fillStyle, textAlign }).fillText(text, x, y);
-  const [strip, numbers] = [tips() + 4, width - 50];
+  const [strip, numbers] = [tips + 4, width - 50];
   const left = strip + (data.groups ? 19 : 0);
   const named = pitch >= READABLE;
   const visible = [];
@@ -224,7 +224,7 @@ function drawMargin(pen, yOf, first, last, width) {
     fill(colour(number), ...box(numbers, 4));
     if (tall < READABLE) continue;
     write(INK, number, numbers + 9, top + tall / 2);
-    if (!named) captions.push([`${counted(records, data.noun)}: ${data.names[leader]}`, top + tall / 2]);
+    if (!named) captions.push([`${counted(records, data.noun)}, e.g. ${data.names[leader]}`, top + tall / 2]);
   }
   for (const [index, row] of matches.entries()) {
     const shade = index === current ? "#ffc933" : "#ffe89a";
@@ -242,13 +242,16 @@ function drawMargin(pen, yOf, first, last, width) {
 
 function drawAxis(pen, width, height) {
   pen.clearRect(0, 0, width, TOP - 1);
-  Object.assign(pen, { fillStyle: MUTED, textAlign: "left" }).fillText(data.axis, LEFT - 6, 13);
+  Object.assign(pen, { fillStyle: MUTED, textAlign: "left" });
+  pen.fillText(`${data.axis}${tree.crowded ? ", square-root scale" : ""}`, LEFT - 6, 13);
   pen.fillText("Cluster", width - 50, TOP - 14);
-  pen.fillRect(LEFT - 6, TOP - 3, tips() - LEFT + 7, 1);
+  pen.fillRect(LEFT - 6, TOP - 3, tips - LEFT + 7, 1);
   const power = 10 ** Math.floor(Math.log10(tree.reach / 6));
   const step = [1, 2, 5, 10].map((each) => each * power).find((each) => tree.reach / each <= 7);
   pen.textAlign = "center";
-  for (let tick = 0; tick <= tree.reach; tick += step) {
+  for (let index = 0; index <= 7; index++) {
+    const tick = tree.crowded ? Number((tree.reach * (index / 7) ** 2).toPrecision(1)) : index * step;
+    if (tick > tree.reach) break;
     pen.fillRect(Math.round(xOf(tick)), TOP - 7, 1, 4);
     pen.fillText(Number(tick.toPrecision(6)), xOf(tick), TOP - 16);
   }
@@ -263,8 +266,9 @@ function drawAxis(pen, width, height) {
 
 // The dragged height, rounded to what a pixel can tell and to what the pipeline accepts.
 function dragTo(x) {
-  const height = clamp((tips() - x) / (tips() - LEFT), 0, 1) * tree.reach;
-  const digits = clamp(Math.ceil(-Math.log10(tree.reach / tips())), 0, 100);
+  const height = heightAt(x);
+  const pixel = heightAt(x - 1) - heightAt(x + 1) || tree.reach / tips;
+  const digits = clamp(Math.ceil(-Math.log10(pixel / 2)), 0, 100);
   const rounded = Number(height.toFixed(data.wholeCuts && height < 1 ? 0 : digits));
   const limited = data.normalized ? Math.min(rounded, 1) : rounded;
   const identity = `${Number((100 - 100 * limited).toFixed(digits))}%`;
@@ -273,8 +277,8 @@ function dragTo(x) {
 
 function point({ offsetX: x, offsetY: y }) {
   if (dragging) return dragTo(x);
-  $("tree").style.cursor = x <= tips() + 3 ? "ew-resize" : "";
-  const row = x > tips() ? tree.order[Math.floor(placeAt(y))] : undefined;
+  $("tree").style.cursor = x <= tips + 3 ? "ew-resize" : "";
+  const row = x > tips ? tree.order[Math.floor(placeAt(y))] : undefined;
   const about = data.records.about[data.records.rows.indexOf(row)];
   $("tree").title = row === undefined ? "" : `${data.names[row]}\n${about}`;
 }
@@ -309,7 +313,7 @@ function explore() {
     zoom(pitch * 2 ** clamp(-event.deltaY / 60, -1, 1), event.offsetY);
   };
   $("tree").onpointerdown = (event) => {
-    dragging = event.offsetX <= tips() + 3;
+    dragging = event.offsetX <= tips + 3;
     $("tree").setPointerCapture(event.pointerId);
   };
   $("tree").onpointermove = point;
