@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.letters import ambiguous_count
 from dendroseq.settings import Settings
@@ -37,10 +35,10 @@ def preset_advice(dataset: Dataset, settings: Settings, raw_reads: bool) -> Iter
 
 def _are_ragged_genomes(sample: list[bytes]) -> bool:
     typical = sample[len(sample) // 2]
-    if len(typical) < 5000:
+    if not 5000 <= len(typical) <= 500_000:  # from small viruses to pox
         return False
     words = _words(typical, 32, 1)
-    alike = [one for one in sample if _shared(one, words, 32) > 0.8]
+    alike = [one for one in sample if _shared(one, words, 32, len(typical) // 100) > 0.8]
     flawed = any(
         ambiguous_count(one) or one[:32] != typical[:32] or one[-32:] != typical[-32:]
         for one in alike
@@ -54,12 +52,12 @@ def _are_partial_barcodes(sample: list[bytes]) -> bool:
     if not 500 <= len(whole) <= 2500 or len(partial) < 0.1 * len(sample):
         return False
     words = _words(whole, WORD, 1)
-    return np.mean([bool(_words(one, WORD, 1) & words) for one in sample]).item() >= 0.7
+    return sum(_shared(one, words, WORD, 1) > 0 for one in sample) >= 0.7 * len(sample)
 
 
-def _shared(sequence: bytes, words: set[bytes], length: int) -> float:
+def _shared(sequence: bytes, words: set[bytes], length: int, step: int) -> float:
     """The share of a sequence's plain words, from all along it, that are among `words`."""
-    own = _words(sequence, length, max(1, len(sequence) // 100))
+    own = _words(sequence, length, step)
     return len(own & words) / max(len(own), 1)
 
 

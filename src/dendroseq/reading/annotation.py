@@ -1,12 +1,12 @@
 """What `color_by` and `label_by` say about each record."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from dendroseq.errors import SettingsError, nearest
-from dendroseq.reading.dataset import Dataset
+from dendroseq.reading.dataset import Dataset, Records
 from dendroseq.reading.phrases import counted, examples
 from dendroseq.settings import Settings
 
@@ -32,43 +32,46 @@ class Annotation:
 
 
 def annotate(dataset: Dataset, settings: Settings) -> Annotation:
-    """Looks each name up in the metadata, the input table, the samples and the headers."""
+    """Looks each name up in the metadata, the input table, the headers and the samples."""
     asked = {key: name for key in ("color_by", "label_by") if (name := getattr(settings, key))}
-    records = dataset.records
-    columns: dict[str, list[str]] = {
-        "id": records.ids,
-        "sample": records.samples,
-        **dataset.columns,
-    }
+    records, columns = dataset.records, dataset.columns
     remarks: list[str] = []
     if settings.metadata:
         from dendroseq.reading.metadata import join  # later jobs import this module too
 
         joined, remarks = join(Path(settings.metadata), records, list(asked.values()))
-        columns |= joined
-    found = {key: _values(key, name, columns, dataset) for key, name in asked.items()}
+        columns = columns | joined
+    found = {key: _values(key, name, columns, records) for key, name in asked.items()}
     for key, values in found.items():
         if lacking := values.count(""):
             remarks.append(f"{key} '{asked[key]}' is empty for {counted(lacking, 'record')}.")
     return Annotation(found.get("color_by"), found.get("label_by"), remarks)
 
 
-def _values(key: str, name: str, columns: Mapping[str, list[str]], dataset: Dataset) -> list[str]:
-    by_folded = {column.casefold(): column for column in columns}
-    if column := name if name in columns else by_folded.get(name.strip().casefold()):
+def _values(key: str, name: str, columns: dict[str, list[str]], records: Records) -> list[str]:
+    if column := _matching(name, columns):
         return columns[column]
-    headers = dataset.records.headers()
+    headers = records.headers()
     if name.isdecimal():
         return _bar_field(key, int(name), headers)
-    fields = list(map(_fields, headers))
+    # `;sample=` is in the samples already, along with the files of records that lack it.
+    fields = [_fields(header.replace(";sample=", ";")) for header in headers]
     names = sorted({field for record in fields for field in record})
-    if matching := [name] if name in names else [n for n in names if n.lower() == name.lower()]:
-        return [record.get(matching[0], "") for record in fields]
-    choices = [*columns, *names]
+    if field := _matching(name, names):
+        return [record.get(field, "") for record in fields]
+    own = {"id": records.ids, "sample": records.samples, "description": records.descriptions}
+    if column := _matching(name, own):
+        return own[column]
+    choices = list(dict.fromkeys([*columns, *names, *own]))
     raise SettingsError(
         f"{key}: '{name}' is no column or header field; did you mean "
         f"'{nearest(name, choices)}'? (choices: {examples(choices, 12)})"
     )
+
+
+def _matching(name: str, choices: Collection[str]) -> str | None:
+    alike = (choice for choice in choices if choice.casefold() == name.strip().casefold())
+    return name if name in choices else next(alike, None)
 
 
 def _fields(header: str) -> dict[str, str]:

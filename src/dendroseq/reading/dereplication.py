@@ -5,7 +5,7 @@ import numpy as np
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters, roster
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
-from dendroseq.reading.filters import EMPTY, KEPT, sift
+from dendroseq.reading.filters import EMPTY, KEPT, NOTE, sift
 from dendroseq.reading.phrases import counted, examples, quoted
 from dendroseq.reading.pool import Pool
 from dendroseq.settings import Settings
@@ -22,15 +22,14 @@ def dereplicate(pool: Pool, source: str, settings: Settings) -> Dataset:
     place = {sequence: number for number, sequence in enumerate(distinct)}
     held = np.fromiter(map(place.__getitem__, cleaned), np.int64)[spelled]
 
-    sizes, noisy = np.array(pool.roster.sizes), np.frombuffer(pool.noisy, np.bool_)
-    verdicts, reasons = sift(distinct, held, sizes, noisy, settings)
+    verdicts, reasons = sift(distinct, held, np.array(pool.roster.sizes), pool.rejected, settings)
     kept = verdicts == KEPT
     if not kept.all():
         remarks.append(_losses(verdicts, reasons, source))
     survives = np.bincount(held[kept], minlength=len(distinct)) > 0
     sequences = [distinct[number] for number in np.flatnonzero(survives).tolist()]
 
-    notes = [reason and f"left out: {reason}" for reason in reasons]
+    notes = [reason and NOTE + reason for reason in reasons]
     records = pool.roster.records(
         rows=np.where(kept, (np.cumsum(survives) - 1)[held], LEFT_OUT),
         lengths=np.fromiter(map(len, distinct), np.int64)[held],

@@ -6,6 +6,7 @@ from dendroseq.reading.letters import ambiguous_count
 from dendroseq.settings import Settings
 
 KEPT = 0
+NOTE = "left out: "
 EMPTY = "without letters"
 
 
@@ -13,12 +14,12 @@ def sift(
     sequences: list[bytes],
     held: np.ndarray,
     sizes: np.ndarray,
-    noisy: np.ndarray,
+    rejected: dict[str, list[int]],
     settings: Settings,
 ) -> tuple[np.ndarray, list[str]]:
     """Per record, KEPT or the index of a reason; and the reasons.
 
-    Record i holds `sequences[held[i]]`, `sizes[i]` times.
+    Record i holds `sequences[held[i]]`, `sizes[i]` times. Some were `rejected` as they were read.
     """
     lengths = np.fromiter(map(len, sequences), np.int64)
     verdicts, reasons = np.full(len(held), KEPT, np.uint8), [""]
@@ -27,9 +28,9 @@ def sift(
         verdicts[records & (verdicts == KEPT)] = len(reasons)
         reasons.append(reason)
 
+    for reason, records in rejected.items():
+        leave_out(np.isin(np.arange(len(held)), records), reason)
     leave_out(lengths[held] == 0, EMPTY)
-    if settings.max_ee is not None:
-        leave_out(noisy, f"past max_ee {settings.max_ee:g} in expected errors")
     if shortest := settings.min_length:
         leave_out(lengths[held] < shortest, f"shorter than min_length {shortest}")
     if longest := settings.max_length:

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 from Bio import BiopythonParserWarning, SeqIO
 from Bio.GenBank.Scanner import EmblScanner, GenBankScanner
 from Bio.SeqIO.FastaIO import SimpleFastaParser
@@ -25,14 +26,14 @@ from dendroseq.reading.text import MAX_LINE, head, opened
 READS_AT_ONCE = 512
 
 _FIRST_LINES = {
-    "fasta": r"\s*>",
+    "fasta": r"[ \t]*>",
     "fastq": r"@",
     "genbank": r"LOCUS {2,}\S",
     "embl": r"ID   \S.*(;|BP\.|AA\.)",
     "clustal": r"CLUSTAL|MUSCLE \(",
     "stockholm": r"# STOCKHOLM",
     "nexus": r"(?i)#NEXUS",
-    "phylip-relaxed": r"\s*[1-9]\d* +[1-9]\d*\s*$",
+    "phylip-relaxed": r" *\d+ +\d+ *\n\S+ +[A-Za-z-]{4}",
 }
 _COMMENT_MARKS = ";#!`"
 
@@ -42,7 +43,7 @@ def sniff(path: Path) -> tuple[str, int]:
     lines = head(path)
     for skipped, line in enumerate(lines):
         for name, pattern in _FIRST_LINES.items():
-            if re.match(pattern, line):
+            if re.match(pattern, "\n".join(lines[skipped : skipped + 2])):
                 return name, skipped
         if not line.startswith(tuple(_COMMENT_MARKS)) and _holds_sequence(line):
             if looks_like_sequence(line) and any(re.match(">|[+]$", rest) for rest in lines):
@@ -64,7 +65,7 @@ def entries(path: Path, name: str, skipped: int, max_ee: float | None) -> Iterat
             text.readline()
         if name == "fasta":
             for header, letters in SimpleFastaParser(_fasta_lines(path, text, skipped)):
-                yield *split_header(header), letters, NO_FIELDS, False
+                yield *split_header(header), letters, NO_FIELDS, ""
         elif name == "fastq":
             yield from _reads(path, text, max_ee)
         else:
@@ -72,8 +73,10 @@ def entries(path: Path, name: str, skipped: int, max_ee: float | None) -> Iterat
 
 
 def _holds_sequence(line: str) -> bool:
-    cells = re.split(r"[\s,;\"]+", line)
-    return any(looks_like_sequence(cell) for cell in cells if len(cell) >= 12 or len(cells) == 1)
+    """Strictly, since a word in a title can be spelled like a short protein."""
+    long_cells = re.findall(r"^\S{12,}$|[^\s,;\"]{20,}", line.strip())
+    plain = re.fullmatch("[ACGTUN]+|[acgtun]{4,}", line.strip())
+    return bool(plain) or any(map(looks_like_sequence, long_cells))
 
 
 def _fasta_lines(path: Path, text: TextIO, skipped: int) -> Iterator[str]:
@@ -102,19 +105,20 @@ def _reads(path: Path, text: TextIO, max_ee: float | None) -> Iterator[Entry]:
     reads = _checked(path, "fastq", FastqGeneralIterator(text))
     offset = 0
     while batch := list(islice(reads, READS_AT_ONCE)):
-        noisy = [False] * len(batch)
+        reasons = [""] * len(batch)
         if max_ee is not None:
             qualities = [read[2] for read in batch]
             offset = offset or quality.score_offset(qualities)
             errors = quality.expected_errors(qualities, offset)
-            if (unscored := errors != errors).any():
+            if (unscored := np.isnan(errors)).any():
                 raise InputError(
                     f"{path}: read {quoted(batch[unscored.argmax()][0])} has a quality character "
                     "that stands for no score; get an intact copy, or drop max_ee"
                 )
-            noisy = (errors > max_ee).tolist()
-        for (header, letters, _), too_noisy in zip(batch, noisy, strict=True):
-            yield *split_header(header), letters, NO_FIELDS, too_noisy
+            noisy = f"past max_ee {max_ee:g} in expected errors"
+            reasons = [noisy if error > max_ee else "" for error in errors.tolist()]
+        for (header, letters, _), reason in zip(batch, reasons, strict=True):
+            yield *split_header(header), letters, NO_FIELDS, reason
 
 
 def _annotated(name: str, text: TextIO) -> Iterator[Any]:
@@ -139,7 +143,7 @@ def _entry(record: Any) -> Entry:
     organism = record.annotations.get("organism")
     fields: Mapping[str, str] = {"organism": organism} if organism else NO_FIELDS
     letters = str(record.seq) if record.seq.defined else ""
-    return *record_header(record.id, record.description), letters, fields, False
+    return *record_header(record.id, record.description), letters, fields, ""
 
 
 def _checked(path: Path, name: str, records: Iterable[Any]) -> Iterator[Any]:
@@ -151,7 +155,8 @@ def _checked(path: Path, name: str, records: Iterable[Any]) -> Iterator[Any]:
             done += 1
     except (ValueError, AssertionError, IndexError, BiopythonParserWarning) as error:
         complaint = " ".join(str(error).split()).rstrip(".")[:200]
+        known_as = "GenBank" if name == "genbank" else name.removesuffix("-relaxed").upper()
         raise InputError(
-            f"{path}, record {done + 1:,}: not valid {name.partition('-')[0].upper()} "
-            f"({complaint}); if the file was cut short, copy or download it again"
+            f"{path}, record {done + 1:,}: not valid {known_as} ({complaint}); "
+            "repair that record, or get a whole copy of the file"
         ) from None

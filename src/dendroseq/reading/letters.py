@@ -81,7 +81,11 @@ def surely_dna(cleaned: bytes) -> bool:
 def looks_like_sequence(text: str) -> bool:
     """Whether text that nothing marks as a sequence can be taken for one, and not for words."""
     cleaned = clean(text.encode())
-    if not cleaned or strangers(cleaned):
+    if (
+        not cleaned
+        or strangers(cleaned)
+        or (1 < len(text) < 12 and text.istitle() and text.isalpha())
+    ):
         return False
     if not protein_letters(cleaned) and 4 * len(cleaned.translate(None, b"ACGTUN")) <= len(cleaned):
         return len(cleaned) > sum(map(str.isdigit, text[:20]))
@@ -95,7 +99,8 @@ def is_prose(line: str) -> bool:
     words = [word for word in line.split() if not word.isdigit()]
     if len(words) < 2 or is_nucleotide([clean(line.encode())]):
         return False
-    return "O" in line.upper() or (len(words[0]) != 10 and not line.isupper())
+    uneven = len({len(word) for word in words[:-1]}) > 2
+    return "O" in line.upper() or uneven or (len(words[0]) != 10 and not line.isupper())
 
 
 def as_dna(cleaned: bytes) -> bytes:
@@ -119,11 +124,7 @@ def as_bytes(sequence: Any) -> bytes:
 def several(sequences: Any) -> Iterable[Any]:
     """Refuses what would pass for a list of sequences by its letters, keys or column names."""
     single = isinstance(sequences, str | bytes | Mapping) or not isinstance(sequences, Iterable)
-    if (
-        single
-        or hasattr(type(sequences), "reverse_complement")
-        or (hasattr(sequences, "columns") and hasattr(sequences, "dtypes"))
-    ):
+    if single or type(sequences).__name__ in ("Seq", "MutableSeq", "SeqRecord", "DataFrame"):
         raise InputError(f"expected a list of sequences, got one {type(sequences).__name__}")
     return sequences
 

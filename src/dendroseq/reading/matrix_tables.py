@@ -23,6 +23,16 @@ class Line(NamedTuple):
     number: int
     label: str
     values: np.ndarray  # NaN where a cell holds no number
+    complaint: str  # about a cell that is neither a number nor marked as missing
+
+    @classmethod
+    def of(cls, number: int, label: str, cells: list[str], decimal_commas: bool) -> "Line":
+        values = decimals.parse(cells, decimal_commas)
+        unread = dict.fromkeys(cells[at] for at in np.flatnonzero(np.isnan(values)).tolist())
+        odd = next((cell for cell in unread if cell.lower() not in MISSING), "")
+        return cls(
+            number, label, values, odd and f"{quoted(odd)}; {decimals.advice(decimal_commas)}"
+        )
 
 
 def read_square(path: Path) -> tuple[np.ndarray, list[str]]:
@@ -43,68 +53,30 @@ def read_square(path: Path) -> tuple[np.ndarray, list[str]]:
 
 def _tabular(table: Table) -> tuple[np.ndarray, list[str]]:
     commas = decimals.has_decimal_commas(table)
-    start = _first_distances(table)
-    lines = list(_lines(table, start.line, commas))
-    above = [row for row in table.top if row.line < start.line]
-    labels = [line.label for line in lines]
-    # Ids that are numbers make a header look like distances.
-    if len(lines) > 1 and _lists(start, labels[1:]) and not _is_bare_square(lines):
-        above, lines, labels = [start], lines[1:], labels[1:]
-    elif (
-        above and len(above[-1].cells) == 1 and (len(lines[0].values) == 1 or above[-1].fields > 1)
-    ):
-        # A lower triangle without its diagonal starts with a label alone.
-        opening = Line(above[-1].line, above[-1].cells[0], np.empty(0))
-        if [len(line.values) for line in lines] == list(range(1, len(lines) + 1)):
-            if any(line.values[-1] > 0 for line in lines):
-                above, lines, labels = above[:-1], [opening, *lines], [opening.label, *labels]
-    header = next((row for row in reversed(above) if _lists(row, labels)), None)
-    if header:
-        return _in_row_order(
-            _square(table.path, lines), header.cells[-len(labels) :], labels
-        ), labels
-    header = above[-1] if above and len(above[-1].cells) >= max(len(lines) - 1, 2) else None
-    labelled = 2 * sum(looks_like_number(label) or not label for label in labels) <= len(labels)
-    if labelled or all(len(line.values) == len(lines) for line in lines):
-        square = _square(table.path, lines)
-        if header and (table.separator != " " or set(header.cells) & set(labels)):
-            raise _mismatch(table, header, labels)
-        return square, labels
-    numbers = decimals.parse(labels, commas)
-    lines = [
-        Line(line.number, "", np.append(number, line.values))
-        for line, number in zip(lines, numbers, strict=True)
-    ]
-    if len(lines[0].values) == len(lines) - 1 == len(lines[-1].values) and lines[1].values[0] == 0:
-        return _square(table.path, lines[1:]), start.cells
-    named = header.cells if header and len(header.cells) == len(lines) else []
-    return _square(table.path, lines), named
-
-
-def _first_distances(table: Table) -> Row:
-    """Past the title and the header, unless the header is numbers."""
-    widest = max(len(row.cells) for row in table.top)
+    lines = list(_lines(table, commas))
     for place, row in enumerate(table.top):
-        values = [cell for cell in row.cells[1:] if cell.lower() not in MISSING]
-        following = table.top[min(place + 1, len(table.top) - 1)]
-        # A line such as "Rows, 8" is too short for a square, and no triangle grows from it.
-        is_title = 2 * len(row.cells) <= widest and len(following.cells) != len(row.cells) + 1
-        numeric = all(map(looks_like_number, values)) or 2 * sum(
-            map(looks_like_number, values)
-        ) > len(values)
-        if (
-            numeric
-            and not is_title
-            and (values or looks_like_number(row.cells[0]) or len(row.cells) > 1)
-        ):
-            return row
-    return table.top[-1]
+        if _heads(row, lines[place + 1 :]):
+            return _labelled_twice(table, row, lines[place + 1 :])
+        if all(map(looks_like_number, row.cells)):
+            break
+    start = _first_distances(table, lines)
+    lines = lines[start:]
+    labels = [line.label for line in lines]
+    wordy = 2 * sum(not label or _is_value(label) for label in labels) <= len(labels)
+    if wordy or all(len(line.values) == len(lines) for line in lines):
+        return _square(table.path, lines), labels
+
+    lines = [_joined(Line.of(line.number, "", [line.label], commas), line) for line in lines]
+    if len(lines[0].values) == len(lines[-1].values) == len(lines) - 1 and lines[1].values[0] == 0:
+        start, lines = start + 1, lines[1:]  # one line too many: a header of numbers
+    header = table.top[start - 1].cells if start else []
+    return _square(table.path, lines), header if len(header) == len(lines) else []
 
 
-def _lines(table: Table, start: int, decimal_commas: bool) -> Iterator[Line]:
-    for count, row in enumerate(table.rows(start)):
-        _check_size(table.path, max(count, len(row.cells) - 1))
-        yield Line(row.line, row.cells[0], decimals.parse(row.cells[1:], decimal_commas))
+def _lines(table: Table, decimal_commas: bool) -> Iterator[Line]:
+    for row in table.rows():
+        _check_size(table.path, len(row.cells) - 1)
+        yield Line.of(row.line, row.cells[0], row.cells[1:], decimal_commas)
 
 
 def _check_size(path: Path, rows: int) -> None:
@@ -112,79 +84,114 @@ def _check_size(path: Path, rows: int) -> None:
         raise InputError(f"{path}: past the limit of {MAX_ROWS:,} rows for text; save it as .npy")
 
 
-def _lists(row: Row, labels: list[str]) -> bool:
-    """Whether this row is a header of these labels, in any order and after any corner."""
-    fits = len(row.cells) - len(labels) in (0, 1, 2)
-    return fits and sorted(row.cells[-len(labels) :]) == sorted(labels)
+def _joined(first: Line, rest: Line) -> Line:
+    values = np.append(first.values, rest.values)
+    return first._replace(values=values, complaint=first.complaint or rest.complaint)
 
 
-def _is_bare_square(lines: list[Line]) -> bool:
-    """A symmetric square's first row equals its first column, just like a header."""
-    square = all(len(line.values) == len(lines) - 1 for line in lines)
-    return square and looks_like_number(lines[0].label)
+def _is_value(cell: str) -> bool:
+    return looks_like_number(cell) or cell == "-"
 
 
-def _mismatch(table: Table, header: Row, labels: list[str]) -> InputError:
-    stray = next((label for label in labels if label not in header.cells), None)
-    problem = "does not list the rows" if stray is None else f"lacks the row {quoted(stray)}"
-    return table.error(header, f"the header {problem}; give rows and columns the same labels")
+def _heads(row: Row, below: list[Line]) -> bool:
+    """Whether this row lists most labels of the lines below it."""
+    # A symmetric square's first row also lists its first column, but is one cell longer.
+    if _is_value(row.cells[0]) and len(row.cells) != len(below):
+        return False
+    labels = {line.label.casefold() for line in below} - MISSING
+    return 2 * len(labels & set(map(str.casefold, row.cells))) > len(labels)
 
 
-def _in_row_order(square: np.ndarray, columns: list[str], rows: list[str]) -> np.ndarray:
-    if columns == rows:
-        return square
-    return square[:, np.argsort(columns, stable=True)[np.argsort(np.argsort(rows, stable=True))]]
+def _labelled_twice(table: Table, header: Row, lines: list[Line]) -> tuple[np.ndarray, list[str]]:
+    labels = [line.label for line in lines]
+    rows = [label.casefold() for label in labels]
+    named = header.cells[-len(rows) :]
+    columns = [name.casefold() for name in named]
+    if named != labels and sorted(named) == sorted(labels):
+        order = np.argsort(named, stable=True)[np.argsort(np.argsort(labels, stable=True))]
+        return _square(table.path, lines)[:, order], labels
+    # A lower triangle has no use for its last column.
+    if rows == columns or rows[:-1] == columns[1 - len(rows) :]:
+        return _square(table.path, lines), labels
+    lone = [f"the row {quoted(name)} has no column" for name in labels if name not in header.cells]
+    lone += [f"the column {quoted(name)} has no row" for name in named if name not in labels]
+    problem = next(iter(lone), "the columns are not the rows")
+    raise table.error(header, f"{problem}; give rows and columns the same labels")
+
+
+def _first_distances(table: Table, lines: list[Line]) -> int:
+    """The place of the first row that is neither a title nor a header of words."""
+    lengths = np.array([len(line.values) for line in lines])
+    for place, row in enumerate(table.top):
+        steps = lengths[place:] - np.arange(len(lines) - place)
+        values = [cell for cell in row.cells[1:] if cell.lower() not in MISSING]
+        numeric = 2 * sum(map(looks_like_number, values or row.cells)) >= len(values or row.cells)
+        # A lower triangle without its diagonal starts with a label alone.
+        if not steps.any() and place + 1 < len(lines) and lines[-1].values[-1] != 0:
+            return place
+        # A line such as "Rows, 8" is too short for a square, and no triangle grows from it.
+        if numeric and (2 * lengths[place] >= lengths.max() or not np.ptp(steps[:3])):
+            return place
+    return 0
 
 
 def _phylip(path: Path, first: Row) -> tuple[np.ndarray, list[str]]:
     rows = int(first.cells[0])
     _check_size(path, rows)
-    with suppress(InputError):
-        lines = _phylip_lines(path, first.line, rows, name_width=None)
+
+    def attempt(name_width: int | None) -> tuple[np.ndarray, list[str]]:
+        lines = _phylip_lines(path, first.line, name_width)
+        if len(lines) != rows:
+            raise InputError(
+                f"{path}: starts like PHYLIP with {counted(rows, 'row')}, but {len(lines):,} "
+                "follow; complete it, or give a triangle without labels its diagonal of zeros"
+            )
         return _square(path, lines), [line.label for line in lines]
-    with suppress(InputError):
-        lines = _phylip_lines(path, first.line, rows, PHYLIP_NAME)
-        return _square(path, lines), [line.label for line in lines]
-    return _square(path, _phylip_lines(path, first.line, rows, name_width=None)), []
+
+    try:
+        return attempt(None)
+    except InputError:
+        with suppress(InputError):
+            return attempt(PHYLIP_NAME)
+        raise
 
 
-def _phylip_lines(path: Path, after: int, rows: int, name_width: int | None) -> list[Line]:
+def _phylip_lines(path: Path, after: int, name_width: int | None) -> list[Line]:
     """A name is the first word, or has a fixed width. An indented line of numbers continues."""
-    lines: list[Line] = []
+    rows: list[Line] = []
     with opened(path) as text:
         for number, line in enumerate(text, 1):
             if number <= after or not (words := line.split()):
                 continue
-            if lines and line[0].isspace() and looks_like_number(words[0]):
-                values = np.append(lines[-1].values, decimals.parse(words, False))
-                lines[-1] = lines[-1]._replace(values=values)
+            if rows and line[0].isspace() and looks_like_number(words[0]):
+                rows[-1] = _joined(rows[-1], Line.of(number, "", words, False))
             elif name_width:
-                values = decimals.parse(line[name_width:].split(), False)
-                lines.append(Line(number, line[:name_width].strip(), values))
+                name, cells = line[:name_width].strip(), line[name_width:].split()
+                rows.append(Line.of(number, name, cells, False))
             else:
-                lines.append(Line(number, words[0], decimals.parse(words[1:], False)))
-    if len(lines) != rows:
-        raise InputError(
-            f"{path}: starts like PHYLIP with {counted(rows, 'row')}, but {len(lines):,} follow; "
-            "if it is a triangle without labels, add its diagonal of zeros"
-        )
-    return lines
+                rows.append(Line.of(number, words[0], words[1:], False))
+    return rows
 
 
 def _square(path: Path, lines: list[Line]) -> np.ndarray:
     """Puts each line's values in their columns, as the lengths of all lines suggest."""
     rows = len(lines)
+    _check_size(path, rows)
     lengths, i = np.array([len(line.values) for line in lines]), np.arange(rows)
-    # An empty diagonal makes the last line one shorter; an empty lower triangle leaves it bare.
-    full = np.where(i < rows - 1, rows, lengths[-1] if lengths[-1] in (0, rows - 1) else rows)
+    # Empty cells at the end of a line are not counted, which shortens the last one.
+    full = np.full(rows, rows)
+    if np.isnan(lines[0].values[:1]).all() and lengths[-1] in (0, rows - 1):
+        full[-1] = lengths[-1]
     shapes = [(full, False), (i + 1, False), (i, False), (rows - i, True), (rows - i - 1, True)]
     expected, upper = max(shapes, key=lambda shape: np.sum(shape[0] == lengths))
     for line, length, wanted in zip(lines, lengths, expected, strict=True):
+        if line.complaint:
+            raise InputError(f"{path}, line {line.number}: holds {line.complaint}")
         if length != wanted:
             raise InputError(
-                f"{path}, line {line.number}: has {counted(length, 'distance')} where a matrix of "
-                f"{counted(rows, 'row')} needs {wanted:,}; fill in what is missing, or for "
-                "coordinates set kind: points"
+                f"{path}, line {line.number}: {quoted(line.label) if line.label else 'it'} has "
+                f"{counted(length, 'distance')} where a matrix of {counted(rows, 'row')} needs "
+                f"{wanted:,}; fill in what is missing, or for coordinates set kind: points"
             )
     square = np.full((rows, rows), np.nan)
     for row, line in zip(square, lines, strict=True):

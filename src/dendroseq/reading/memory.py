@@ -8,6 +8,7 @@ import numpy as np
 from dendroseq.errors import InputError
 from dendroseq.reading import arrays, letters
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.reading.filters import NOTE
 from dendroseq.reading.matrices import matrix_dataset
 from dendroseq.reading.points import array_points, points_dataset
 from dendroseq.reading.pool import NO_FIELDS, Entry, Pool
@@ -19,8 +20,8 @@ SOURCE = SAMPLE = "input"
 def sequence_pool(data: Any) -> Pool:
     pool = Pool()
     if isinstance(data, Dataset):
-        for record in np.flatnonzero(data.records.rows != LEFT_OUT).tolist():
-            pool.add(SOURCE, data.records.samples[record], [_kept_entry(data, record)])
+        for record, sample in enumerate(data.records.samples):
+            pool.add(SOURCE, sample, [_earlier_entry(data, record)])
     else:
         pool.add(SOURCE, SAMPLE, _entries(data))
     return pool
@@ -50,12 +51,15 @@ def _entries(data: Any) -> Iterator[Entry]:
         named = ((getattr(item, "id", ""), item) for item in letters.several(data))
     for name, item in named:
         given = letters.as_bytes(item).decode(errors="replace")
-        yield *record_header(name, getattr(item, "description", "")), given, NO_FIELDS, False
+        yield *record_header(name, getattr(item, "description", "")), given, NO_FIELDS, ""
 
 
-def _kept_entry(dataset: Dataset, record: int) -> Entry:
+def _earlier_entry(dataset: Dataset, record: int) -> Entry:
+    """A record of a dataset that was read before. If it was left out then, it stays out."""
     records, row = dataset.records, int(dataset.records.rows[record])
-    given = dataset.spellings.get(row, dataset.sequences[row]).decode()
+    header = records.given_ids.get(record, records.ids[record]), records.descriptions[record]
     fields = {name: cells[record] for name, cells in dataset.columns.items()}
-    name = records.given_ids.get(record, records.ids[record])
-    return name, records.descriptions[record], given, fields, False
+    if row == LEFT_OUT:
+        unknown = "N" * records.lengths[record]  # only its length is still known
+        return *header, unknown, fields, records.notes[record].removeprefix(NOTE).partition(";")[0]
+    return *header, dataset.spellings.get(row, dataset.sequences[row]).decode(), fields, ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
 
@@ -40,7 +41,10 @@ def join(
         _check_agreement(table, by_key[key], key_column, used)
     matched = [by_key[key][0] if key else _NO_ROW for key in keys]
     columns = {name: list[str]() for name in names if name}
-    columns |= {name: [row.cell(column) for row in matched] for name, column in used.items()}
+    columns |= {
+        name: [" ".join(row.cell(column).split()) for row in matched]
+        for name, column in used.items()
+    }
 
     lines = {row.line for key in set(keys) if key for row in by_key[key]}
     spare = [row.cell(key_column) for row in rows if row.line not in lines]
@@ -61,15 +65,10 @@ def _header(table: Table, wanted: set[str]) -> Row:
     """The first row that is as wide as the table, or better one that names a wanted column."""
     if not table.top or max(len(row.cells) for row in table.top) < 2:
         raise InputError(f"{table.path}: metadata should be a table with ids and further columns")
-    wide = [
-        row
-        for row in table.top
-        if len(table.column_names(row)) >= table.width and len(row.cells) > 1
-    ]
-    wide = wide or table.top
+    wide = [row for row in table.top if len(table.column_names(row)) >= table.width]
     naming = (row for row in wide if wanted & {cell.casefold() for cell in row.cells})
     with_ids = (row for row in wide if any(tables.id_rank(cell) in (0, 1) for cell in row.cells))
-    return next(naming, None) or next(with_ids, wide[0])
+    return next(chain(naming, with_ids, (row for row in wide if len(row.cells) > 1), table.top))
 
 
 def _key(name: str) -> str:

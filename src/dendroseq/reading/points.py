@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median_low
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from dendroseq.reading.roster import Roster
 from dendroseq.reading.tables import Row, Table
 
 _GROUP_NAMES = re.compile(r"(?i)(class|label|group|cluster|target|species|sample)([ _.-]?id)?")
-_SUMMARY_IDS = re.compile(r"(?i)(grand )?(totals?|sum|mean|average):?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ def read_points(path: Path) -> Points:
         points.append(_point(table, row, axes, commas))
         for name, column in further.items():
             columns[name].append(row.cell(column))
-    if len(ids) > 1 and _SUMMARY_IDS.fullmatch(ids[-1]):
+    if len(ids) > 1 and tables.is_summary(ids[-1]):
         raise table.error(row, f"{quoted(ids[-1])} seems to sum up the table; remove or rename it")
     named = [names[column] for column in axes]
     return Points(str(path), np.array(points), named if all(named) else [], ids, columns)
@@ -109,13 +107,10 @@ def _aligned(part: Points, first: Points) -> np.ndarray:
 
 def _layout(table: Table) -> tuple[list[str], int]:
     """The names of the columns, empty without a header, and the line where the points start."""
-    usual = median_low([_numbers_in(row) for row in tables.later_half(table.top)] or [0])
-    usual = usual or max(map(_numbers_in, table.top[-1:]), default=0)
-    if not usual:
-        raise _no_points(table)
-    first = next(
-        (row for row in table.top if _numbers_in(row) >= usual and not _heads_ids(table, row)), None
-    )
+    counts = sorted(map(_numbers_in, tables.later_half(table.top)))
+    usual = max(counts[len(counts) // 2], 1) if counts else 1
+    full = (row for row in table.top if _numbers_in(row) >= usual)
+    first = next((row for row in full if not _heads_ids(table, row)), None)
     if first is None:
         raise _no_points(table)
     above = [row for row in table.top if row.line < first.line]
@@ -124,6 +119,14 @@ def _layout(table: Table) -> tuple[list[str], int]:
             headers, key=lambda row: (sum(map(bool, row.cells)), _names_ids(row), row.line)
         )
         return table.column_names(header), header.line + 1
+    later = [cell for row in table.top if row.line > first.line for cell in row.cells]
+    if (
+        _counts_from_zero(first.cells)
+        and table.width > 1
+        and later
+        and all("." in cell for cell in later)
+    ):
+        raise table.error(first, "may be a header or a point; name the columns, or write 0.0 for 0")
     # A first point with a missing value must not pass for a title.
     broken = (row for row in above if len(row.cells) >= table.width - 1 and _has_values(row))
     return [""] * table.width, next(broken, first).line
@@ -144,12 +147,17 @@ def _names_ids(row: Row) -> bool:
 
 def _heads_ids(table: Table, row: Row) -> bool:
     """A header can be numbers, such as years or pandas' 0, 1, 2. Its first cell tells."""
-    if row.cells[0]:
-        return tables.id_rank(row.cells[0]) is not None and not row.cells[0].endswith("ID")
     later = [other for other in table.top if other.line > row.line]
-    counting = row.cells[1:] == [str(number) for number in range(len(row.cells) - 1)]
+    if row.cells[0]:
+        named = [tables.id_rank(one.cells[0]) is not None for one in [row, *later[-1:]]]
+        return named[0] and not any(named[1:])
+    counting = _counts_from_zero(row.cells[1:])
     wordy = bool(later) and not _is_numeric(0, later)
     return tables.is_unique(0, later) and (counting or wordy or not _numbers_in(row))
+
+
+def _counts_from_zero(cells: list[str]) -> bool:
+    return cells == [str(number) for number in range(len(cells))]
 
 
 def _could_be_header(table: Table, row: Row) -> bool:

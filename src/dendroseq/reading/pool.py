@@ -9,8 +9,8 @@ from dendroseq.reading.roster import Roster, blame
 
 MAX_LETTERS = 4_000_000_000
 
-Entry = tuple[str, str, str, Mapping[str, str], bool]
-"""Id, description, letters as given, further columns, and whether the read is past `max_ee`."""
+Entry = tuple[str, str, str, Mapping[str, str], str]
+"""Id, description, letters as given, further columns, and why the record is left out, if known."""
 
 NO_FIELDS: Mapping[str, str] = {}
 
@@ -21,13 +21,13 @@ class Pool:
     spellings: dict[bytes, int] = field(default_factory=dict)  # letters as given -> their number
     cleaned: list[bytes] = field(default_factory=list)  # per spelling
     spelled: "array[int]" = field(default_factory=lambda: array("q"))  # per record: its spelling
-    noisy: bytearray = field(default_factory=bytearray)  # per record: past `max_ee`
+    rejected: dict[str, list[int]] = field(default_factory=dict)  # reason -> records
     letters: int = 0
 
     def add(self, source: str, sample: str, entries: Iterable[Entry]) -> int:
         """Takes in one file's records, and returns how many there were."""
         before = len(self.spelled)
-        for name, description, letters, fields, noisy in entries:
+        for name, description, letters, fields, reason in entries:
             given = letters.encode(errors="replace")
             try:
                 self.roster.add(name, description, sample, fields)
@@ -35,7 +35,8 @@ class Pool:
                 self.spelled.append(self._new(given) if spelling is None else spelling)
             except ValueError as problem:
                 raise blame(source, len(self.spelled) - before + 1, name, problem) from None
-            self.noisy.append(noisy)
+            if reason:
+                self.rejected.setdefault(reason, []).append(len(self.spelled) - 1)
         return len(self.spelled) - before
 
     def _new(self, given: bytes) -> int:

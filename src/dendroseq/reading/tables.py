@@ -18,7 +18,9 @@ MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"])
 
 _COMMENT = re.compile(r"\s*(#(\s|#|$)|```|sep=.$)")
 _NOT_SEPARATORS = re.compile(r'"[^"]*"|;(size|sample)=\w+(;(?=[\t,]))?')
+_NO_DECIMAL_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +-?\d+,\d")
+_SUMMARY = re.compile(r"(?i:(grand )?totals?|sum|average):?|[Mm]ean")
 _ID_NAMES = (  # the best first
     r"id",
     r"(seq|sequence|record|point|feature|otu|asv)[ _.-]?(id|name)|name|identifier",
@@ -43,8 +45,8 @@ class Table:
     top: list[Row]
 
     @classmethod
-    def of(cls, path: Path) -> "Table":
-        separator = _separator(head(path))
+    def of(cls, path: Path, separator: str = "") -> "Table":
+        separator = separator or _separator(head(path))
         return cls(path, separator, list(islice(_rows(path, separator), TOP)))
 
     @property
@@ -107,6 +109,10 @@ def is_unique(column: int, rows: Sequence[Row]) -> bool:
     return len({row.cell(column) for row in rows} - {""}) == len(rows)
 
 
+def is_summary(cell: str) -> bool:
+    return bool(_SUMMARY.fullmatch(cell))
+
+
 def further_columns(names: Sequence[str], used: Iterable[int]) -> dict[str, int]:
     """The named columns that are left for `color_by` and `label_by`."""
     skipped, columns = set(used), dict[str, int]()
@@ -129,8 +135,13 @@ def _separator(lines: list[str]) -> str:
         counts = Counter(line.count(separator) for line in bare if separator in line)
         return counts.total() + max(counts.values(), default=0)
 
-    spaced = all(_SPACED_DECIMAL_COMMAS.search(line) for line in later)
-    if candidates := list(filter(splits, "\t;" if spaced else "\t;,")):
+    candidates = list(filter(splits, "\t;"))
+    decimal = not any(map(_NO_DECIMAL_COMMA.search, later)) and (
+        candidates or all(map(_SPACED_DECIMAL_COMMAS.search, later))
+    )
+    if splits(",") and not decimal:
+        candidates.append(",")
+    if candidates:
         return max(candidates, key=score)
     return " " if splits(" ") else "\t"
 
