@@ -44,6 +44,10 @@ def compiled(function: Callable[..., Any]) -> Any:
     return dispatcher
 
 
+def cpu_name() -> str:
+    return numba.config.CPU_NAME or llvm.get_host_cpu_name()  # type: ignore[attr-defined]
+
+
 def cpu_features() -> set[str]:
     """What the CPU that Numba compiles for can do, in LLVM's words."""
     flags = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
@@ -54,9 +58,8 @@ def cpu_features() -> set[str]:
 
 @cache
 def _folder() -> Path | None:
-    cpu = numba.config.CPU_NAME or llvm.get_host_cpu_name()  # type: ignore[attr-defined]
     target = f"{numba.__version__} {sorted(cpu_features())}"
-    folder = code_folder() / f"{cpu}-{xxh3_64_hexdigest(target.encode())}"
+    folder = code_folder() / f"{cpu_name()}-{xxh3_64_hexdigest(target.encode())}"
     with suppress(OSError):
         folder.mkdir(parents=True)
         log.info("Compiling for this CPU. That takes some seconds, this once.")

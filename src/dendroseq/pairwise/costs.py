@@ -1,0 +1,25 @@
+"""Rough seconds on one core. They choose engines and size jobs; no result depends on them."""
+
+from dendroseq.pairwise.scoring import Scoring
+
+LOADING = 0.5  # Numba and the compiled kernel
+COMPILING = 6.0
+
+
+def kernel_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
+    gates = 2 + 4 * scoring.gap * min(scoring.mismatch, scoring.gap)
+    ways = _strands(scoring) * (1 if scoring.end_gaps == "count" else 2)
+    return ways * (cells * gates / 6 / 1200e9 + pairs * 10e-9)
+
+
+def rapidfuzz_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
+    speed = 70e9 if scoring.is_bit_parallel else 1.5e9
+    return _strands(scoring) * (cells / speed + pairs * 40e-9)
+
+
+def plain_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
+    return _strands(scoring) * (cells * 3e-9 + (cells * pairs) ** 0.5 * 4e-6 + pairs * 1e-4)
+
+
+def _strands(scoring: Scoring) -> int:
+    return 2 if scoring.strand == "both" else 1

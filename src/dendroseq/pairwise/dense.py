@@ -1,0 +1,67 @@
+"""The `simd` engine on a piece of work in which every pair is wanted."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dendroseq.pairwise.kernel.band import FAR
+from dendroseq.pairwise.kernel.panel import Panels, scatter
+from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.pairwise.simd import Aligner, groups
+from dendroseq.threads import in_threads
+
+MOST_TILES = 2048  # in one task: its results stay in the CPU's cache
+MOST_CELLS = 2e9  # of tiles in one task: about a second, so that Ctrl-C is heard
+
+
+def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: int) -> None:
+    """Writes the distance of each pair to `out`. See `Aligner` for `share`."""
+    sequences, squares, offsets = pairs.sequences, pairs.squares(), pairs.offsets
+    aligner = Aligner(sequences, scoring, share)
+    # Neighbours in this order are alike, so they fill a tile evenly and share a narrow band.
+    sides = {side for square in squares for side in square}
+    ordered = {
+        side: np.array(sorted(side, key=lambda i: (len(sequences[i]), sequences[i])))
+        for side in sides
+    }
+    ranks = np.zeros(len(sequences), np.int32)
+    for side, members in ordered.items():
+        ranks[members] = side
+
+    def work(panels: Panels) -> None:
+        scatter(panels, aligner.align(panels), offsets, out)
+
+    tasks = (
+        panels
+        for rows, columns in squares
+        for panels in _tasks(ordered[rows], ordered[columns], ranks, pairs.lengths, threads)
+    )
+    for _ in in_threads(work, tasks, threads):
+        pass
+
+
+def _tasks(
+    rows: np.ndarray, columns: np.ndarray, ranks: np.ndarray, lengths: np.ndarray, threads: int
+) -> Iterator[Panels]:
+    """Runs of tiles. They shrink toward the end, so that the threads finish together."""
+    row_groups, column_groups = groups(rows, ROWS)[::-1], groups(columns, COLUMNS)
+    first_rank = np.where(row_groups >= 0, ranks[row_groups], FAR).min(axis=1)
+    panel, group = np.nonzero(first_rank[:, None] < ranks[column_groups[:, -1]])
+    cells = (lengths[row_groups[panel, -1]] + 16.0) * (lengths[column_groups[group, -1]] + 16.0)
+    done = np.cumsum(cells)
+    start = 0
+    while start < len(panel):
+        left = done[-1] - done[start]
+        share = min(MOST_CELLS, max(left / (2 * threads), 2e5))
+        stop = min(start + MOST_TILES, int(np.searchsorted(done, done[start] + share)))
+        first, last = panel[start], panel[stop - 1]
+        yield Panels(
+            np.ascontiguousarray(row_groups[first : last + 1]),
+            np.searchsorted(panel[start:stop], np.arange(first, last + 2)),
+            column_groups[group[start:stop]],
+            ranks,
+            np.full(last + 1 - first, FAR),
+        )
+        start = stop

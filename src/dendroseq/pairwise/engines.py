@@ -1,0 +1,67 @@
+"""Choose the engine for a piece of work, and run it."""
+
+import sys
+from itertools import combinations, product
+
+import numpy as np
+
+from dendroseq.bundle import code_folder
+from dendroseq.pairwise import costs, scalar
+from dendroseq.pairwise.checking import check, plain_distance
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
+
+KERNEL_CALL = 5e-4  # seconds to set the kernel to work
+THREADED = 1e-3  # seconds of work from which threads repay starting them
+FEWEST_PAIRS = 24
+
+_forgone = 0.0  # seconds that this process would have saved so far with the kernel loaded
+
+
+def compute(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.ndarray:
+    """The distance of each pair, in the narrowest type that is safe for these lengths."""
+    out = np.empty(len(pairs), scoring.dtype(pairs.lengths))
+    if not len(out):
+        return out
+    hint, seconds = None, costs.plain_seconds(pairs.cells, len(pairs), scoring)
+    if scoring.is_levenshtein:
+        cells = pairs.cells
+        # Where the kernel is sure to be used, asking would only delay it.
+        if engine == "rapidfuzz" or len(pairs) < FEWEST_PAIRS or not _kernel_is_loaded():
+            hint = scalar.likely_distance(pairs, scoring)
+            cells = min(cells, 2 * hint * (cells * len(pairs)) ** 0.5) if hint else cells
+        seconds = costs.rapidfuzz_seconds(cells, len(pairs), scoring)
+    threads = threads if seconds > THREADED else 1
+
+    if engine == "simd" or (engine == "auto" and _kernel_repays(pairs, scoring, seconds / threads)):
+        from dendroseq.pairwise import dense
+
+        dense.fill(out, pairs, scoring, engine == "auto", threads)
+        first, second, numbers = pairs.sample(12)
+        check(first, second, out[numbers], scoring)
+    elif scoring.is_levenshtein:
+        scalar.fill(out, pairs, scoring, hint, threads)
+    else:
+        sequences, split = pairs.sequences, pairs.split
+        every = (
+            product(sequences[:split], sequences[split:]) if split else combinations(sequences, 2)
+        )
+        out[:] = [plain_distance(a, b, scoring, np.iinfo(out.dtype).max) for a, b in every]
+    return out
+
+
+def _kernel_is_loaded() -> bool:
+    return "dendroseq.pairwise.simd" in sys.modules
+
+
+def _kernel_repays(pairs: Pairs, scoring: Scoring, seconds_without: float) -> bool:
+    """Small jobs go without the kernel until, together, they would have paid for starting it."""
+    global _forgone
+    if seconds_without < KERNEL_CALL or (scoring.is_bit_parallel and len(pairs) < FEWEST_PAIRS):
+        return False
+    if _kernel_is_loaded():
+        return True
+    _forgone += seconds_without
+    if _forgone < costs.LOADING:
+        return False
+    return _forgone > costs.COMPILING or any(code_folder().glob("*/*/panel.align_panels*.nbi"))

@@ -1,0 +1,194 @@
+"""One tile, swept strip by strip inside a band of diagonals.
+
+Diagonal k holds the cells where `column - row == k`. Past its end a sequence is padded with a
+letter that matches all, so a lane's score runs on unchanged along its diagonals, and every lane
+is read off the tile's last row.
+
+Each lane comes with a bound. A cell matters only if its score, plus the gaps still needed to reach
+a diagonal where the lane may end, is within that bound; the band shrinks as diagonals stop
+mattering. Scores outside it count as rising by a gap a step. So a lane's result is always the cost
+of a real alignment, and it is the distance whenever the distance is within the bound.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import int32
+
+from dendroseq.compiling import helper
+from dendroseq.pairwise.kernel.lanes import count_planes, transpose
+from dendroseq.pairwise.kernel.strip import run_strip
+from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, WIDTH
+
+FAR = 1 << 29  # beyond any score and any diagonal
+IDLE = -FAR  # the bound of a lane that has nothing to find
+
+
+class Rules(NamedTuple):
+    strand: int  # of the column sequences: 1 for their reverse complements
+    row_overhang: int  # letters at each end of a row sequence that may overhang for free
+    column_overhang: int
+    gap: int
+    pages: int
+    strip: int  # the address of the compiled strip
+    strip_rows: int
+    stage_rows: int  # rows between two looks at the band: a multiple of `strip_rows`
+
+
+class Tile(NamedTuple):
+    """One thread's working memory."""
+
+    table: np.ndarray  # per row of cells: which letters match each row sequence
+    letters: np.ndarray  # per column of cells: the letter of each column sequence
+    edge: np.ndarray  # per column of cells: the planes of the difference along its bottom
+    row_lengths: np.ndarray
+    column_starts: np.ndarray  # per strand and column sequence: an address
+    column_lengths: np.ndarray
+    end: np.ndarray  # per lane: the diagonal of its last cell
+    bound: np.ndarray
+    left_saving: np.ndarray  # per lane: how far its score at the band's side is below all gaps
+    right_saving: np.ndarray
+
+
+@helper
+def sweep(rules: Rules, tile: Tile, rows: int, narrowing: bool, best: np.ndarray) -> None:
+    """Lowers `best` to what each lane finds. `rows` is a whole number of strips.
+
+    Without `narrowing` the band keeps its width, so that lanes past their bound get a score too.
+    """
+    gap, planes = rules.gap, 2 * rules.gap
+    table, letters = np.int64(tile.table.ctypes.data), np.int64(tile.letters.ctypes.data)
+    edge, step = np.int64(tile.edge.ctypes.data), planes * WIDTH
+    left_saving = np.int64(tile.left_saving.ctypes.data)
+    right_saving = np.int64(tile.right_saving.ctypes.data)
+    starts = tile.column_starts[rules.strand].ctypes.data
+    low, high, first_end, last_end = _opening_band(rules, tile)
+    columns = rows + min(high, last_end)
+    for lane in range(LANES):
+        tile.left_saving[lane] = 0
+
+    row = left = right = transposed = side_score = np.int64(0)
+    while row < rows:
+        stop = min(rows, row + rules.stage_rows)
+        reach = max(0, min(columns, stop + high))
+        level = min(rules.column_overhang, high) if row == 0 else 0
+        _open_columns(tile.edge, gap, right, reach, level)
+        right = reach
+        while transposed < right:
+            transpose(starts, tile.column_lengths.ctypes.data, transposed, letters)
+            transposed += 16
+
+        while row < stop:
+            first, last = max(0, row + low), min(columns, row + rules.strip_rows + high)
+            free = min(rules.strip_rows, max(0, rules.row_overhang - row)) if first == 0 else 0
+            matches = table + row * rules.pages * WIDTH
+            run_strip(
+                rules.strip,
+                matches,
+                letters + first * COLUMNS,
+                edge + first * step,
+                last - first,
+                free,
+            )
+            side_score += gap * (rules.strip_rows - free)
+            row += rules.strip_rows
+
+        # Until no alignment can still begin on the left side, a row says nothing of later ones.
+        if narrowing and row < rows and row >= min(rules.row_overhang, -low):
+            first = max(0, row + low)
+            count_planes(edge + left * step, (first - left) * planes, left_saving, left_saving)
+            left = first
+            count_planes(edge + left * step, (right - left) * planes, left_saving, right_saving)
+            dead = _dead(rules, tile, tile.left_saving, side_score + gap * left, left - row)
+            low = left - row + dead if dead else low
+            right -= _dead(rules, tile, tile.right_saving, side_score + gap * right, right - row)
+            high = right - row
+            if max(low, -row) > high or low > last_end:
+                return
+
+    high = right - rows
+    diagonal = min(high, max(low, first_end, -rows))
+    while True:
+        first = rows + diagonal
+        count_planes(edge + left * step, (first - left) * planes, left_saving, left_saving)
+        left = first
+        following = _read_off(rules, tile, side_score + gap * left, diagonal, best)
+        if diagonal == high or following == FAR:
+            return
+        diagonal = min(following, high)
+
+
+@helper
+def least_score(rules: Rules, end: int) -> int:
+    """The gaps that any alignment needs to end on this diagonal."""
+    free = int32(2 * max(rules.row_overhang, rules.column_overhang))
+    return int32(int32(rules.gap) * max(int32(max(end, int32(-end)) - free), int32(0)))
+
+
+@helper
+def _opening_band(rules: Rules, tile: Tile) -> tuple[int, int, int, int]:
+    """The diagonals that some lane can visit within its bound, and those where some lane ends.
+
+    The way to a diagonal and the way from it cost a gap a step, each alone and both together.
+    """
+    gap = int32(rules.gap)
+    lowest, highest, widest = int32(FAR), int32(-FAR), int32(0)
+    first_end, last_end = int32(FAR), int32(-FAR)
+    for lane in range(LANES):
+        end, bound = tile.end[lane], tile.bound[lane]
+        lowest = min(lowest, int32(gap * end - bound))
+        highest = max(highest, int32(gap * end + bound))
+        widest = max(widest, bound)
+        first_end = min(first_end, end if bound >= 0 else int32(FAR))
+        last_end = max(last_end, end if bound >= 0 else int32(-FAR))
+    overhangs = rules.row_overhang + rules.column_overhang
+    down, up, either = -lowest // gap, highest // gap, widest // gap
+    low = min((down + overhangs) // 2, down + rules.column_overhang, either + rules.row_overhang)
+    high = min((up + overhangs) // 2, up + rules.row_overhang, either + rules.column_overhang)
+    return -low, high, first_end - rules.column_overhang, last_end + rules.row_overhang
+
+
+@helper
+def _open_columns(edge: np.ndarray, gap: int, start: int, stop: int, level: int) -> None:
+    """Along columns that enter the band the score rises by gaps, but not over the first `level`."""
+    words = gap * WIDTH // 8  # in half of a column's planes
+    for word in range(np.uint64(2 * words * start), np.uint64(2 * words * stop)):
+        edge[word] = 0
+    for column in range(min(level, stop)):
+        for word in range(words):
+            edge[np.uint64((2 * column + 1) * words + word)] = -1
+
+
+@helper
+def _score_at_end(rules: Rules, end: int, score: int, diagonal: int) -> int:
+    """A score on some diagonal, plus the gaps from there to where the lane may end."""
+    below = int32(end - int32(rules.column_overhang + diagonal))
+    above = int32(int32(diagonal - rules.row_overhang) - end)
+    return int32(score + int32(rules.gap) * max(below, above, int32(0)))
+
+
+@helper
+def _dead(rules: Rules, tile: Tile, saving: np.ndarray, all_gaps: int, diagonal: int) -> int:
+    """How many diagonals, from this one inward, can matter to no lane any more.
+
+    A step inward lowers the score by at most a gap, and so the gaps still needed.
+    """
+    excess = int32(FAR)
+    for lane in range(LANES):
+        total = _score_at_end(rules, tile.end[lane], all_gaps - saving[lane], diagonal)
+        excess = min(excess, int32(total - tile.bound[lane]))
+    return max(0, (excess - 1) // (2 * rules.gap) + 1)
+
+
+@helper
+def _read_off(rules: Rules, tile: Tile, all_gaps: int, diagonal: int, best: np.ndarray) -> int:
+    """Takes the scores on one diagonal of the last row. Returns the next one where a lane ends."""
+    following, after = int32(FAR), int32(diagonal + 1)
+    for lane in range(LANES):
+        end, busy = tile.end[lane], tile.bound[lane] >= 0
+        total = _score_at_end(rules, end, all_gaps - tile.left_saving[lane], diagonal)
+        best[lane] = min(best[lane], total if busy else int32(FAR))
+        waiting = busy & (int32(end + rules.row_overhang) >= after)
+        next_end = max(after, int32(end - rules.column_overhang))
+        following = min(following, next_end if waiting else int32(FAR))
+    return following

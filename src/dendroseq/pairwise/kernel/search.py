@@ -1,0 +1,101 @@
+"""Which bands to sweep a tile in. These choices cost or save time and never change a result.
+
+A sweep's *margin* is how many gaps above its least possible score each lane is searched. A lane
+is proven once a sweep has covered every score below its best.
+"""
+
+import numpy as np
+from numba import int32
+
+from dendroseq.compiling import helper
+from dendroseq.pairwise.kernel.band import FAR, IDLE, Rules, Tile, least_score, sweep
+from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS
+
+
+@helper
+def measure(tile: Tile, best: np.ndarray) -> tuple[int, int, int, float]:
+    """Sets where each lane ends. Over the wanted pairs, returns the longest row and column
+    sequence, the span of the diagonals that they start and end on, and how they fill the tile."""
+    height, width, cells = int32(1), 1, 0.0
+    lowest = highest = int32(0)
+    for c in range(COLUMNS):
+        length, letters = int32(tile.column_lengths[c]), int32(0)
+        for r in range(ROWS):
+            lane = np.uint64(c * ROWS + r)
+            wanted = best[lane] > 0
+            tile.end[lane] = end = int32(length - tile.row_lengths[r])
+            lowest = min(lowest, end if wanted else int32(0))
+            highest = max(highest, end if wanted else int32(0))
+            height = max(height, tile.row_lengths[r] if wanted else int32(0))
+            letters = int32(letters + (tile.row_lengths[r] if wanted else int32(0)))
+        width = max(width, length if letters else 0)
+        cells += float(letters) * length
+    return np.int64(height), width, highest - lowest, cells / LANES / height / width
+
+
+@helper
+def search(
+    rules: Rules,
+    ways: np.ndarray,
+    tile: Tile,
+    height: int,
+    width: int,
+    spread: int,
+    likely: int,
+    best: np.ndarray,
+) -> int:
+    """Lowers `best` to the distances, and returns the margin that it took to prove them.
+
+    Each line of `ways` is a way to align a pair: its strand, and the free overhangs of row and
+    column. `likely` is a margin that will probably do.
+    """
+    shorter, everything = min(height, width), FAR // rules.gap
+    likely = min(likely, 2 * shorter // 3)  # enough for unrelated DNA
+    scout = int(1.25 * np.sqrt(shorter)) + 1  # about as far as a best alignment strays
+    tried, needed = np.int64(-1), _margin_needed(rules, tile, best)
+    while tried < min(needed, everything):
+        expected = min(needed, likely)
+        if tried < 0 and ways[0, 1] > scout:
+            # A scout would carry the long free ends all the way; near twins shed them at once.
+            margin, narrowing = scout // 2, True
+        elif tried < scout and expected > 5 * scout + 4 * spread:
+            # A thin band finds most best alignments, and their scores make the proof narrow.
+            margin, narrowing = scout, False
+        elif tried >= scout and expected > 16 * (tried + spread):
+            margin, narrowing = 4 * tried, False
+        elif tried < likely < 0.9 * needed:
+            margin, narrowing = likely, True
+        else:
+            margin, narrowing = everything, True
+        for way in range(len(ways)):
+            turned = Rules(ways[way, 0], ways[way, 1], ways[way, 2], *rules[3:])
+            if _set_bounds(turned, tile, tried, margin, best):
+                sweep(turned, tile, height, narrowing, best)
+        tried, needed = margin, _margin_needed(rules, tile, best)
+    return needed
+
+
+@helper
+def _set_bounds(rules: Rules, tile: Tile, tried: int, margin: int, best: np.ndarray) -> bool:
+    """Returns whether any lane could still beat its best in this way."""
+    # Where only one sequence may overhang, it has to be the longer one.
+    first_end = int32(0 if rules.column_overhang > rules.row_overhang else -FAR)
+    last_end = int32(0 if rules.column_overhang < rules.row_overhang else FAR)
+    searched, wanted = int32(max(-1, rules.gap * tried)), int32(rules.gap * margin)
+    widest = int32(IDLE)
+    for lane in range(LANES):
+        end, better = tile.end[lane], int32(best[lane] - 1)
+        least = least_score(rules, end)
+        busy = (better > int32(least + searched)) & (end >= first_end) & (end <= last_end)
+        tile.bound[lane] = min(better, int32(least + wanted)) if busy else int32(IDLE)
+        widest = max(widest, tile.bound[lane])
+    return widest >= 0
+
+
+@helper
+def _margin_needed(rules: Rules, tile: Tile, best: np.ndarray) -> int:
+    """The margin that covers every score below each lane's best; negative if there is none."""
+    most = int32(0)
+    for lane in range(LANES):
+        most = max(most, int32(best[lane] - least_score(rules, tile.end[lane])))
+    return (most - 2) // rules.gap + 1 if most else -1

@@ -1,0 +1,109 @@
+"""A strip: a few rows of cells whose state stays in registers while the columns stream past.
+
+This is the only code that depends on the costs and the alphabet. It goes straight to Numba's
+code generator, which takes milliseconds, and the rest of the kernel calls it by its address.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import llvmlite.binding as llvm
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from dendroseq.compiling import cpu_name
+from dendroseq.pairwise.kernel.cell import cell
+from dendroseq.pairwise.kernel.vectors import (
+    BYTES,
+    COLUMNS,
+    FEATURES,
+    I64,
+    LETTERS,
+    REGISTERS,
+    WIDTH,
+    WORDS,
+    Bits,
+    fold,
+    load,
+    look_up,
+    shuffle,
+    store,
+)
+
+SIGNATURE = ir.FunctionType(ir.VoidType(), [I64] * 5)
+
+
+@dataclass(frozen=True)
+class Strip:
+    rows: int
+    address: int
+    owner: llvm.ExecutionEngine  # the code lives as long as this does
+
+
+@cache
+def compile_strip(mismatch: int, gap: int, pages: int) -> Strip:
+    """`pages` is how many tables of 16 letters the alphabet needs."""
+    # As many rows as fit the registers, with a share left for intermediate values.
+    rows = max(2, min(20, REGISTERS - 4) // (2 * gap + pages))
+    module = ir.Module()
+    module.triple = llvm.get_process_triple()
+    _emit(ir.Function(module, SIGNATURE, "strip"), rows, mismatch, gap, pages)
+    machine = llvm.Target.from_triple(module.triple).create_target_machine(
+        cpu=cpu_name(), features=",".join(f"+{name}" for name in FEATURES), opt=3, jit=True
+    )
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(str(module)), machine)
+    engine.finalize_object()
+    return Strip(rows, engine.get_function_address("strip"), engine)
+
+
+@intrinsic
+def run_strip(_, address, table, letters, edge, columns, free_rows):  # type: ignore[no-untyped-def]
+    """Moves `edge`, the differences along the top of the strip, to its bottom.
+
+    `table` says which letters match each row, and `letters` holds each column. Down the left
+    side the score stays level for `free_rows` rows and then rises by a gap a row.
+    """
+
+    def emit(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
+        builder.call(builder.inttoptr(arguments[0], SIGNATURE.as_pointer()), arguments[1:])
+
+    return types.void(*[types.int64] * 6), emit
+
+
+def _emit(function: ir.Function, rows: int, mismatch: int, gap: int, pages: int) -> None:
+    builder = ir.IRBuilder(function.append_basic_block())
+    table, letters, edge, columns, free_rows = function.args
+    planes = 2 * gap
+    tables = [load(builder, BYTES, table, I64(page)) for page in range(rows * pages)]
+
+    def column(j: ir.Value, state: list[ir.Value]) -> list[ir.Value]:
+        indexes = _page_indexes(builder, load(builder, LETTERS, letters, j), pages)
+        slots = [builder.add(builder.mul(j, I64(planes)), I64(k)) for k in range(planes)]
+        above = [Bits(builder, load(builder, WORDS, edge, slot)) for slot in slots]
+        rights = []
+        for row in range(rows):
+            match = look_up(builder, tables[row * pages], indexes[0])
+            for page in range(1, pages):
+                match |= look_up(builder, tables[row * pages + page], indexes[page])
+            left = [Bits(builder, plane) for plane in state[row * planes : (row + 1) * planes]]
+            above, right = cell(match, above, left, mismatch)
+            rights += [plane.value for plane in right]
+        for slot, plane in zip(slots, above, strict=True):
+            store(builder, plane.value, edge, slot)
+        return rights
+
+    left_side = []
+    for row in range(rows):
+        level = builder.select(builder.icmp_signed("<", I64(row), free_rows), WORDS(-1), WORDS(0))
+        left_side += [WORDS(0)] * gap + [level] * gap
+    fold(builder, columns, left_side, column)
+    builder.ret_void()
+
+
+def _page_indexes(builder: ir.IRBuilder, letters: ir.Value, pages: int) -> list[ir.Value]:
+    """The column's letters beside every 8 rows, made negative where they are on the other page."""
+    index = shuffle(builder, letters, letters, [byte % COLUMNS for byte in range(WIDTH)])
+    if pages == 1:
+        return [index]
+    return [builder.add(index, BYTES(128 - 16)), builder.sub(index, BYTES(16))]

@@ -1,0 +1,70 @@
+"""A piece of work: all pairs within a list of sequences, or all pairs between two lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement, pairwise, product
+
+import numpy as np
+
+from dendroseq.pairwise.matrix import pair_count, row_offsets
+
+SIDE = (
+    4096  # sequences along a square: its distances fit the CPU's cache while they are put in order
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """With `split`, each sequence before it against each from it on, row by row. Without, every
+    pair in condensed order."""
+
+    sequences: Sequence[bytes]
+    split: int | None = None
+
+    def __len__(self) -> int:
+        n = len(self.sequences)
+        return pair_count(n) if self.split is None else self.split * (n - self.split)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.fromiter(map(len, self.sequences), np.int64, len(self.sequences))
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """The pair of sequences i < j is number `offsets[i] + j`."""
+        if self.split is None:
+            return row_offsets(len(self.sequences))
+        return np.arange(self.split) * (len(self.sequences) - self.split) - self.split
+
+    @cached_property
+    def cells(self) -> float:
+        """In all the pairs' alignment matrices."""
+        lengths = self.lengths.astype(float)
+        if self.split is None:
+            return (lengths.sum() ** 2 - lengths @ lengths) / 2
+        return lengths[: self.split].sum() * lengths[self.split :].sum()
+
+    def squares(self) -> list[tuple[range, range]]:
+        """Rows and columns that together hold each pair once; the same range for a triangle."""
+        n = len(self.sequences)
+        if self.split is None:
+            return list(combinations_with_replacement(_sides(0, n), 2))
+        return list(product(_sides(0, self.split), _sides(self.split, n)))
+
+    def sample(self, count: int) -> tuple[list[bytes], list[bytes], np.ndarray]:
+        """Some pairs from all over: their first and second sequences, and their numbers."""
+        numbers = np.array(
+            sorted({int(len(self) * (k * 0.618034 % 1)) for k in range(1, count + 1)})
+        )
+        rows = np.arange(len(self.offsets))
+        firsts = self.offsets + (rows + 1 if self.split is None else self.split)
+        i = np.searchsorted(firsts, numbers, side="right") - 1
+        j = numbers - self.offsets[i]
+        return [self.sequences[k] for k in i], [self.sequences[k] for k in j], numbers
+
+
+def _sides(start: int, stop: int) -> list[range]:
+    count = -(-(stop - start) // SIDE)
+    bounds = [start + (stop - start) * k // count for k in range(count + 1)]
+    return [range(*bound) for bound in pairwise(bounds)]

@@ -1,0 +1,63 @@
+"""What a distance is: the costs, and the options that change what counts."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from dendroseq.pairwise.matrix import Scale
+from dendroseq.reading.letters import BASES
+from dendroseq.settings import Settings
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The settings on which a raw distance depends. See `Settings` for their meaning."""
+
+    mismatch: int = 1
+    gap: int = 1
+    strand: str = "plus"
+    ambiguous: str = "literal"
+    end_gaps: str | int = "count"
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Scoring":
+        chosen = {field.name: getattr(settings, field.name) for field in fields(cls)}
+        return cls(**chosen | {"end_gaps": settings.end_gaps or "count"})
+
+    @property
+    def is_levenshtein(self) -> bool:
+        """Whether letters match only themselves and every gap counts, as in rapidfuzz."""
+        return self.ambiguous == "literal" and self.end_gaps == "count"
+
+    @property
+    def is_bit_parallel(self) -> bool:
+        """Whether rapidfuzz serves this with a fast method, and not cell by cell."""
+        return self.is_levenshtein and (self.mismatch == self.gap or self.mismatch >= 2 * self.gap)
+
+    def overhangs(self, longest: int) -> tuple[int, int]:
+        """How many letters at each end may overhang for free: of the shorter, of the longer."""
+        if isinstance(self.end_gaps, int):
+            return min(self.end_gaps, longest), min(self.end_gaps, longest)
+        return 0, longest if self.end_gaps == "free" else 0
+
+    def matches(self) -> np.ndarray:
+        """Whether two letters match, as a table over bytes."""
+        table = np.eye(256, dtype=bool)
+        if self.ambiguous == "iupac":
+            for code, bases in BASES.items():
+                for other, other_bases in BASES.items():
+                    table[ord(code), ord(other)] = not set(bases).isdisjoint(other_bases)
+        return table
+
+    def scale(self, lengths: np.ndarray) -> Scale:
+        """The largest distance that sequences of these lengths can have."""
+        if self.end_gaps == "free":
+            return Scale(lengths, min(self.mismatch, self.gap), 0)
+        return Scale(lengths, min(self.mismatch, 2 * self.gap), self.gap)
+
+    def dtype(self, lengths: np.ndarray) -> np.dtype:
+        """The narrowest type that holds any distance between sequences of these lengths."""
+        if len(lengths) < 2:
+            return np.dtype(np.uint8)
+        scale = self.scale(np.sort(lengths))
+        return np.min_scalar_type(int(scale.of(np.array([0, -2]), -1).max()))

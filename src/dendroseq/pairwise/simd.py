@@ -1,0 +1,128 @@
+"""Feeds the kernel: packs the sequences, lays out tiles, and runs the passes that options need."""
+
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+
+from dendroseq.pairwise import scalar
+from dendroseq.pairwise.kernel.band import Rules, Tile
+from dendroseq.pairwise.kernel.panel import (
+    NOBODY,
+    Panels,
+    Sequences,
+    align_panels,
+    start_panels,
+)
+from dendroseq.pairwise.kernel.strip import compile_strip
+from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS, WIDTH
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.reading.letters import reverse_complement
+
+PADDING = b"\0"
+STAGE_ROWS = 48
+RAPIDFUZZ_LANES = 24  # rapidfuzz keeps up with a tile in which only this many lanes are busy
+
+
+class Aligner:
+    """Aligns panels of these sequences, on any number of threads at once.
+
+    With `share`, tiles that are too empty to be worth a sweep go to rapidfuzz.
+    """
+
+    def __init__(self, sequences: Sequence[bytes], scoring: Scoring, share: bool) -> None:
+        self.sequences, self.scoring = sequences, scoring
+        self._least_fill = RAPIDFUZZ_LANES / LANES if share and scoring.is_bit_parallel else 0.0
+        self._packed, pages = _pack(sequences, scoring)
+        self.lengths = self._packed.lengths
+        self._longest = int(self.lengths.max())
+        strip = compile_strip(scoring.mismatch, scoring.gap, pages)
+        shorter, longer = scoring.overhangs(self._longest)
+        stage_rows = STAGE_ROWS // strip.rows * strip.rows
+        self._rules = Rules(
+            0, shorter, longer, scoring.gap, pages, strip.address, strip.rows, stage_rows
+        )
+        overhangs = {(shorter, longer), (longer, shorter)}
+        strands = range(len(self._packed.starts))
+        self._ways = np.array([(strand, *pair) for strand in strands for pair in sorted(overhangs)])
+        self._local = threading.local()
+
+    def align(self, panels: Panels) -> np.ndarray:
+        """(tiles, LANES): each wanted pair's distance, or its panel's ceiling if that is less."""
+        if not hasattr(self._local, "tile"):
+            self._local.tile = _working_memory(self._rules, self._longest)
+        best = _aligned(len(panels.columns) * LANES, np.int32).reshape(-1, LANES)
+        skipped = np.zeros(len(best), bool)
+        start_panels(panels, best)
+        align_panels(
+            self._rules,
+            self._ways,
+            self._packed,
+            panels,
+            self._local.tile,
+            self._least_fill,
+            best,
+            skipped,
+        )
+        if skipped.any():
+            lanes = np.flatnonzero(skipped[:, None] & (best > 0))
+            first, second = ([self.sequences[i] for i in side] for side in pairs_at(panels, lanes))
+            found = scalar.each(first, second, self.scoring)
+            best.flat[lanes] = np.minimum(best.flat[lanes], found)
+        return best
+
+
+def pairs_at(panels: Panels, lanes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and column sequences at flat positions in what `Aligner.align` returns."""
+    panel = np.searchsorted(panels.tiles, lanes // LANES, side="right") - 1
+    return panels.rows[panel, lanes % ROWS], panels.columns.ravel()[lanes // ROWS]
+
+
+def groups(members: np.ndarray, size: int) -> np.ndarray:
+    """`members` in lines of `size`. The gap is left at the start, among the shortest."""
+    filler = np.full(-len(members) % size, NOBODY)
+    return np.concatenate([filler, members]).astype(np.int32).reshape(-1, size)
+
+
+def _pack(sequences: Sequence[bytes], scoring: Scoring) -> tuple[Sequences, int]:
+    """The packed sequences, and the pages that their alphabet needs."""
+    strands = [*sequences]
+    if scoring.strand == "both":
+        strands += map(reverse_complement, sequences)
+    text = (PADDING * 16).join([*strands, b""])
+    others = text.translate(None, PADDING + b"ACGT")
+    alphabet = PADDING + b"ACGT" + bytes(code for code in range(256) if code in others)
+    codes = text.translate(bytes.maketrans(alphabet, bytes(range(len(alphabet)))))
+
+    letters = list(alphabet)
+    matches = np.zeros((32, 32), np.uint8)
+    matches[: len(letters), : len(letters)] = scoring.matches()[np.ix_(letters, letters)]
+    matches[0] = matches[:, 0] = 1
+    lengths = np.fromiter(map(len, strands), np.int64, len(strands))
+    starts = (np.cumsum(lengths + 16) - lengths - 16).reshape(-1, len(sequences))
+    packed = Sequences(
+        np.frombuffer(codes, np.uint8), starts, lengths[: len(sequences)], matches.view(np.uint64)
+    )
+    return packed, 1 if len(alphabet) <= 16 else 2
+
+
+def _working_memory(rules: Rules, longest: int) -> Tile:
+    rows = longest + rules.strip_rows
+    columns = rows + longest + max(rules.row_overhang, rules.column_overhang) + 16
+    return Tile(
+        _aligned(rows * rules.pages * WIDTH // 8, np.uint64),
+        _aligned(columns * COLUMNS, np.uint8),
+        _aligned(columns * 2 * rules.gap * WIDTH // 8, np.int64),
+        _aligned(ROWS, np.int32),
+        np.empty((2, COLUMNS), np.int64),
+        np.empty(COLUMNS, np.int64),
+        *(_aligned(LANES, np.int32) for _ in range(4)),
+    )
+
+
+def _aligned(size: int, dtype: type) -> np.ndarray:
+    """An empty array that starts a cache line, so that no vector straddles two."""
+    nbytes = size * np.dtype(dtype).itemsize
+    raw = np.empty(nbytes + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + nbytes].view(dtype)
