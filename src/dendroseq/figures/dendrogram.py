@@ -6,7 +6,6 @@ from math import nan
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from dendroseq.cuts.clustering import Clustering, Partition
@@ -14,15 +13,15 @@ from dendroseq.figures import margin, sheet, wording
 from dendroseq.figures.collapse import Outline, collapse
 from dendroseq.figures.layout import Layout, axis_reach, is_crowded, lay_out, named_cuts, tree_of
 from dendroseq.figures.leaves import TIMES, groups_of, leaf_names, plain_names, record_counts
-from dendroseq.figures.palette import BRANCH, GRID, MUTED, cluster_colour
+from dendroseq.figures.palette import BRANCH, GRID, MINOR, MUTED, cluster_colour
 from dendroseq.figures.sheet import SMALL
 from dendroseq.pairwise.study import Study
-from dendroseq.reading.phrases import counted
 
 MOST_LEAVES = 650
 COLLAPSED_LINES = 80  # fills a page
 WIDTH = 270
 LINE = 8.6  # the least that keeps names apart
+HEADER = -1.1  # the line of the margin's headings
 
 
 @sheet.styled()
@@ -43,14 +42,14 @@ def dendrogram(
     if ax is None:
         room = len(layout) if len(layout) <= MOST_LEAVES else COLLAPSED_LINES
     else:
-        room = max(int(sheet.size_of(ax)[1] / LINE), 2)
+        room = max(int(sheet.size_of(ax)[1] / LINE - 1.3), 2)
     outline = collapse(layout, clusters, room)
     lines = len(outline.tips)
-    ax = sheet.axes_for(ax, WIDTH, (lines + 0.4) * float(np.clip(400 / lines, LINE, 16)))
+    ax = sheet.axes_for(ax, WIDTH, (lines + 1.3) * float(np.clip(400 / lines, LINE, 16)))
 
     reach = axis_reach(clustering)
     title = sheet.distances_along_x(ax, study.settings, reach, is_crowded(tree, reach))
-    ax.set(xlim=(1.03 * reach, 0), ylim=(lines - 0.3, -0.7), yticks=[])
+    ax.set(xlim=(1.03 * reach, 0), ylim=(lines - 0.3, HEADER - 0.5), yticks=[])
     _draw_tree(ax, layout, outline, clusters)
     _draw_margin(ax, study, layout, outline, partition)
     above = _draw_scale(ax, title, sheet.mark_cuts(ax, named_cuts(clustering)))
@@ -78,26 +77,27 @@ def _draw_tree(ax: Axes, layout: Layout, outline: Outline, clusters: np.ndarray)
                 stroke(child, (x, y[child]), (heights[child], y[child]))
         if first in pools:
             low, trunk = pools[first], y[second]
-            half = np.copysign(0.36, trunk - y[first])
+            half = np.copysign(0.24, trunk - y[first])
             far, near = y[first] - half, y[first] + half
             shapes.append([(x, trunk), (x, far), (0, far), (0, near), (low, near), (low, trunk)])
-            fills.append(to_rgba(cluster_colour(clusters[node]), 0.3))
+            fills.append((cluster_colour(clusters[node]), 0.14))
     root = len(heights) - 1
     stroke(root, (ax.get_xlim()[0], y[root]), (heights[root], y[root]))
 
     for line, tip in enumerate(outline.tips):
         if tip.node >= len(layout):
-            shapes.append([(heights[tip.node], line), (0, line - 0.42), (0, line + 0.42)])
-            fills.append(to_rgba(cluster_colour(clusters[tip.node]), 0.75))
-            stroke(tip.node, (heights[tip.node], line), (0, line))
-    ax.add_collection(PolyCollection(shapes, facecolors=fills, linewidths=0), autolim=False)
+            shapes.append([(heights[tip.node], line), (0, line - 0.38), (0, line + 0.38)])
+            fills.append((cluster_colour(clusters[tip.node]), 0.6))
+    edges = [colour for colour, _ in fills]
+    collapsed = PolyCollection(shapes, facecolors=fills, edgecolors=edges, linewidths=0.5)
+    ax.add_collection(collapsed, autolim=False)
     for colour, points in strokes.items():
-        above_cut = colour == BRANCH
+        grey = colour in (BRANCH, MINOR)
         ax.plot(
             *np.transpose(points),
             color=colour,
-            linewidth=0.8 if above_cut else 1.0,
-            zorder=2 if above_cut else 2.1,
+            linewidth=0.7 if grey else 1.0,
+            zorder=2 if grey else 2.1,
             solid_capstyle="projecting",
             clip_on=False,
             in_layout=False,
@@ -114,24 +114,28 @@ def _draw_margin(
     if groups:
         counts = np.array([groups.counts[rows].sum(axis=0) for rows in members])
         mixed = (np.count_nonzero(counts, axis=1) > 1).any()
-        right = left + (24 if mixed else 9)
+        right = left + (16 if mixed else 9)
         margin.group_strip(ax, left, right, groups, counts)
         left = right + 1.5
-    right = margin.column(ax, left + 2.5, list(enumerate(_names(study, members))), SMALL) + 5
+    right = _draw_names(ax, left + 2.5, study, members) + 5
     right = _draw_clusters(ax, left, right, [set(partition.labels[r].tolist()) for r in members])
     if groups:
         margin.group_legend(ax, right + 14, groups)
 
 
-def _names(study: Study, members: list[np.ndarray]) -> list[str]:
-    """A leaf's name; for several leaves, their count and the most abundant."""
+def _draw_names(ax: Axes, left: float, study: Study, members: list[np.ndarray]) -> float:
+    """In a collapsed tree, each line's records and its most abundant leaf. Returns their end."""
     leaders = [int(rows[study.dataset.sizes[rows].argmax()]) for rows in members]
-    records, noun = record_counts(study), wording.NOUNS[study.dataset.kind]
-    names = zip(members, leaf_names(study, leaders), plain_names(study, leaders), strict=True)
-    return [
-        leaf if len(rows) == 1 else f"{counted(records[rows].sum(), noun)}, e.g. {plain}"
-        for rows, leaf, plain in names
-    ]
+    if len(members) == len(study.dataset):
+        return margin.column(ax, left, list(enumerate(leaf_names(study, leaders))), SMALL)
+    records = record_counts(study)
+    counts = [(line, f"{records[rows].sum():,}") for line, rows in enumerate(members)]
+    header = margin.column(ax, left, [(HEADER, "Count")], SMALL, MUTED)
+    left = margin.numbers(ax, left, header, counts, SMALL) + 8
+    return max(
+        margin.column(ax, left, [(HEADER, "Example")], SMALL, MUTED),
+        margin.column(ax, left, list(enumerate(plain_names(study, leaders))), SMALL),
+    )
 
 
 def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) -> float:
@@ -146,7 +150,7 @@ def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) ->
     return max(
         margin.column(ax, right + 6, numbers, SMALL),
         margin.column(ax, right + 6, several, SMALL, MUTED),
-        margin.column(ax, right, [(-1.3, "Cluster")], SMALL, MUTED),
+        margin.column(ax, right, [(HEADER, "Cluster")], SMALL, MUTED),
     )
 
 
@@ -173,5 +177,5 @@ def _notes(study: Study, clustering: Clustering, partition: Partition, outline: 
     elif wording.clustered_records(study) > len(study.dataset):
         notes.append(f"{TIMES}n marks n identical records.")
     if any(tip.lowest_join is not None for tip in outline.tips):
-        notes.append("Pale bars pool small branches that join one after another.")
+        notes.append("Pale bands pool small branches that join one after another.")
     return " ".join(notes)

@@ -39,8 +39,7 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
     ax = sheet.axes_for(ax, side, side)
 
     distances = matrix_of(study).between(rows[:, None], rows)
-    # A few outliers would otherwise take the whole colour scale.
-    top = float(np.quantile(distances, 0.99, method="higher")) or float(distances.max()) or 1
+    top = _top_of_scale(distances)
     image = ax.imshow(
         distances,
         colormaps["viridis_r"],
@@ -77,6 +76,15 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
     return sheet.finish(ax)
 
 
+def _top_of_scale(distances: np.ndarray) -> float:
+    """Among many rows, a few outliers would otherwise take the whole colour scale."""
+    largest = float(distances.max()) or 1
+    low, high = np.quantile(distances, [0.25, 0.75])
+    if len(distances) <= MOST_NAMED or low == high:
+        return largest
+    return min(largest, high + 2 * (high - low))
+
+
 def _draw_tree(ax: Axes, tree: np.ndarray, layout: Layout, lines: int) -> None:
     """The tree to the left of the matrix, down to the clades that fill one line."""
     per_leaf = lines / len(layout)
@@ -94,7 +102,7 @@ def _draw_tree(ax: Axes, tree: np.ndarray, layout: Layout, lines: int) -> None:
         else:
             x[node], y[node] = x[b], y[b]
     if points:
-        width = 0.8 if lines <= MOST_NAMED else 0.4
+        width = np.clip(100 / lines, 0.25, 0.8)
         ax.plot(
             *np.transpose(points),
             transform=margin.beside(ax, edge=0),

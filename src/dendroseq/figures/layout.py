@@ -1,6 +1,8 @@
 """A tree in drawing order. Nodes are numbered as in SciPy: rows first, then merges."""
 
 from dataclasses import dataclass
+from itertools import product
+from math import floor, log10, sqrt
 
 import numpy as np
 
@@ -83,3 +85,13 @@ def axis_reach(clustering: Clustering) -> float:
 def is_crowded(tree: np.ndarray, reach: float) -> bool:
     """Whether, on a linear axis up to `reach`, most merges would be squeezed against the leaves."""
     return bool(len(tree) >= 20 and np.median(tree[:, 2]) < 0.1 * reach)
+
+
+def square_root_ticks(reach: float) -> list[float]:
+    """The roundest numbers that have room on a square-root axis."""
+    ticks, top = [0.0], floor(log10(reach))
+    for digit, power in product((1, 5, 2, 3, 4), range(top, top - 3, -1)):
+        tick = float(f"{digit}e{power}")
+        if tick <= reach and all(abs(sqrt(tick) - sqrt(t)) > 0.11 * sqrt(reach) for t in ticks):
+            ticks.append(tick)
+    return sorted(ticks)

@@ -47,6 +47,17 @@ def column(
     return left + max(text_width(text, size) for text in texts)
 
 
+def numbers(
+    ax: Axes, left: float, right: float, lines: Sequence[tuple[float, str]], size: float
+) -> float:
+    """As `column`, but flush with `right`, which moves out if a number needs more room."""
+    texts = [text for _, text in lines]
+    right = max(right, left + max(text_width(text, size) for text in texts))
+    places = [(right - text_width(text, size), y) for y, text in lines]
+    ax.add_artist(Labels(texts, places, beside(ax), size, INK))
+    return right
+
+
 def group_strip(ax: Axes, left: float, right: float, groups: Groups, counts: np.ndarray) -> None:
     """A bar for each line of `counts`, divided as its records are among the groups."""
     shares = counts / counts.sum(axis=1, keepdims=True) * (right - left)

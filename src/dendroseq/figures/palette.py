@@ -7,12 +7,12 @@ means one cluster or one group, and the rest are grey.
 # Okabe and Ito's colours that show as thin lines on white, and four more.
 CLUSTERS = (
     *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"),
-    *("#56b4e9", "#4b2991", "#8c3b12", "#c9c93a", "#9b7bf0"),
+    *("#56b4e9", "#4b2991", "#8c3b12", "#88cc66", "#9b7bf0"),
 )
 # Paul Tol's muted colours, and three more.
 GROUPS = (
     *("#332288", "#88ccee", "#cc6677", "#ddcc77", "#117733", "#aa4499"),
-    *("#44aa99", "#882255", "#999933", "#1b1b1b", "#ffdd33", "#6677ee"),
+    *("#44aa99", "#882255", "#999933", "#1b1b1b", "#eebb33", "#6677ee"),
 )
 
 INK = "#1f2328"

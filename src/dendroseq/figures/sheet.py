@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
+from dendroseq.figures.layout import square_root_ticks
 from dendroseq.figures.lettering import FONT, text_width
 from dendroseq.figures.palette import INK, MUTED
 from dendroseq.figures.wording import distance_title
@@ -159,8 +160,7 @@ def distances_along_x(ax: Axes, settings: Settings, largest: float, crowded: boo
         ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
         return title
     ax.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
-    rounded = {float(f"{largest * share**2:.1g}") for share in np.linspace(0, 1, 7)}
-    ticks = sorted(tick for tick in rounded if tick <= largest and (tick.is_integer() or not whole))
+    ticks = square_root_ticks(largest)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     return f"{title}, square-root scale"
 

@@ -7,7 +7,14 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import palette, wording
-from dendroseq.figures.layout import axis_reach, cut_position, is_crowded, lay_out, tree_of
+from dendroseq.figures.layout import (
+    axis_reach,
+    cut_position,
+    is_crowded,
+    lay_out,
+    square_root_ticks,
+    tree_of,
+)
 from dendroseq.figures.leaves import groups_of, leaf_names, record_counts
 from dendroseq.pairwise.study import Study
 from dendroseq.trees.ties import TIE
@@ -66,7 +73,7 @@ def _tree(clustering: Clustering) -> dict[str, Any]:
         "children": lay_out(tree).children,
         "heights": tree[:, 2].tolist(),
         "reach": 1.03 * reach,
-        "crowded": is_crowded(tree, reach),
+        "squareRootTicks": square_root_ticks(reach) if is_crowded(tree, reach) else None,
         "cuts": [
             {"name": str(each.cut), "clusters": len(each), "position": cut_position(tree, each)}
             for each in clustering.partitions

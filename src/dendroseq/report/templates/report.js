@@ -24,7 +24,7 @@ function layOut(given) {
   }
   for (let row = 0; row < rows; row++) [order[start[row]], y[row]] = [row, start[row] + 0.5];
   children.forEach(([a, b], merge) => (y[rows + merge] = (y[a] + y[b]) / 2));
-  return { ...given, count, start, y, order, power: given.crowded ? 0.5 : 1 };
+  return { ...given, count, start, y, order, power: given.squareRootTicks ? 0.5 : 1 };
 }
 
 // A cut as the pipeline reads it, or undefined.
@@ -243,15 +243,14 @@ function drawMargin(pen, yOf, first, last, width) {
 function drawAxis(pen, width, height) {
   pen.clearRect(0, 0, width, TOP - 1);
   Object.assign(pen, { fillStyle: MUTED, textAlign: "left" });
-  pen.fillText(`${data.axis}${tree.crowded ? ", square-root scale" : ""}`, LEFT - 6, 13);
+  pen.fillText(`${data.axis}${tree.squareRootTicks ? ", square-root scale" : ""}`, LEFT - 6, 13);
   pen.fillText("Cluster", width - 50, TOP - 14);
   pen.fillRect(LEFT - 6, TOP - 3, tips - LEFT + 7, 1);
   const power = 10 ** Math.floor(Math.log10(tree.reach / 6));
   const step = [1, 2, 5, 10].map((each) => each * power).find((each) => tree.reach / each <= 7);
   pen.textAlign = "center";
-  for (let index = 0; index <= 7; index++) {
-    const tick = tree.crowded ? Number((tree.reach * (index / 7) ** 2).toPrecision(1)) : index * step;
-    if (tick > tree.reach) break;
+  const even = Array.from({ length: tree.reach / step + 1 }, (_, index) => index * step);
+  for (const tick of tree.squareRootTicks ?? even) {
     pen.fillRect(Math.round(xOf(tick)), TOP - 7, 1, 4);
     pen.fillText(Number(tick.toPrecision(6)), xOf(tick), TOP - 16);
   }
