@@ -91,7 +91,7 @@ def _length_driven(study: Study) -> str | None:
     if forced.mean() < 0.5 * distances.mean() or not (forced.std() and distances.std()):
         return None
     correlation = np.corrcoef(forced, distances)[0, 1]
-    if correlation < 0.9:
+    if correlation < 0.8:
         return None
     remedy = "" if settings.normalize else " with normalize: true"
     return (
