@@ -3,8 +3,8 @@
 A cluster is named by its lowest row. Its *totals* are, for every other cluster, the largest
 distance (max) or the weighted sum of distances (mean) between the two. A small pool holds the
 totals of some clusters. Merges are only logged; held totals catch up with the log when the chain
-visits them. When the pool is full, the cluster with the fewest rows loses its place, and is read
-from the matrix again if need be. It has at most ROWS_PER_SLOT rows, so time stays quadratic.
+visits them. When the pool is full, a small cluster loses its slot, and is read from the matrix
+again if need be. It has at most about twice ROWS_PER_SLOT rows, so time stays quadratic.
 """
 
 from typing import NamedTuple
@@ -17,6 +17,8 @@ from dendroseq.trees.rows import LAST_RANK, Rows, rank, read_row
 from dendroseq.trees.ties import TIE, level_ties, restore_decimals
 
 ROWS_PER_SLOT = 32
+AMPLE_ROWS_PER_SLOT = 8  # spares most reading again, even where the data has no structure
+AMPLE_BYTES = 2**30
 MIN_SLOTS = 256
 SPAN = 256  # clusters whose smallest distance is kept together while searching
 REFRESH = 32  # readings after which the list of loose rows is worth shortening
@@ -45,7 +47,8 @@ class Pool(NamedTuple):
 
 def slot_count(rows: int) -> int:
     """How many float64 rows the pool may hold."""
-    return min(rows, max(MIN_SLOTS, rows // ROWS_PER_SLOT))
+    ample = min(rows // AMPLE_ROWS_PER_SLOT, AMPLE_BYTES // (8 * rows))
+    return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 
 def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
@@ -130,14 +133,17 @@ def _nearest(totals: np.ndarray, factors: np.ndarray, tie: float, minima: np.nda
 
 
 @helper
-def _cheapest_slot(holders: np.ndarray, row_counts: np.ndarray, spared: int) -> int:
-    """A free slot, or else that of the cluster with the fewest rows."""
-    cheapest, fewest = 0, len(row_counts)
+def _cheapest_slot(pool: Pool, row_counts: np.ndarray, spared: int) -> int:
+    """A free slot, or else one whose cluster has few rows and was last visited long ago."""
+    holders, caught_up = pool.holders, pool.caught_up
+    per_row = len(row_counts) // ROWS_PER_SLOT + 1
+    cheapest, least = 0, LAST_RANK
     for slot in range(len(holders)):
         if holders[slot] == NONE:
             return slot
-        if holders[slot] != spared and row_counts[holders[slot]] < fewest:
-            cheapest, fewest = slot, row_counts[holders[slot]]
+        worth = caught_up[slot] + row_counts[holders[slot]] * per_row
+        if worth < least and holders[slot] != spared:
+            cheapest, least = slot, worth
     return cheapest
 
 
@@ -185,7 +191,7 @@ def _follow_chain(
         top, previous = chain[depth], chain[depth - 1] if depth else NONE
         on_chain[top] = True
         if slots[top] == NONE:
-            slot = _cheapest_slot(holders, row_counts, previous)
+            slot = _cheapest_slot(pool, row_counts, previous)
             if holders[slot] != NONE:
                 slots[holders[slot]], readings = NONE, 0
             slots[top], holders[slot], caught_up[slot] = slot, top, merges

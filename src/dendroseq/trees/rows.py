@@ -15,7 +15,7 @@ from dendroseq.pairwise.matrix import Matrix, row_offsets
 ENTRY_TYPES = ("u1", "u2", "u4", "u8", "f4", "f8")
 LANES = 32  # rows in a block: loops over them vectorize
 CACHE_LINE = 64
-AHEAD = 48  # entries of a column lie in different cache lines: ask for them this early
+AHEAD = 64  # entries of a column lie in different cache lines: ask for them this early
 LAST_RANK = 2**63 - 1
 
 intrinsic: Any = extending.intrinsic  # callers omit the first argument, which mypy can't know
@@ -79,15 +79,16 @@ def _entry(_: Any, data: Any, entry_type: Any, index: Any) -> Any:
 
 @intrinsic
 def _prefetch(_: Any, data: Any, byte: Any) -> Any:
-    """Start loading a byte into the cache. An address outside `data` is harmless."""
+    """Start loading `data[byte]` into the cache. An index past the end is harmless."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         start = context.make_array(data)(context, builder, arguments[0]).data
+        address = builder.gep(start, [arguments[1]])
         flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [start.type, flag, flag, flag])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [start.type], kind)
-        reading, locality, for_data = flag(0), flag(2), flag(1)
-        builder.call(prefetch, [builder.gep(start, [arguments[1]]), reading, locality, for_data])
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        reading, locality, for_data = flag(0), flag(3), flag(1)
+        builder.call(prefetch, [address, reading, locality, for_data])
 
     return types.void(data, types.int64), emit
 

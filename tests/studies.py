@@ -1,0 +1,62 @@
+"""Small studies made in memory, for the tests of cuts and exports."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.distance import pdist
+
+from dendroseq.cuts.api import cut_tree
+from dendroseq.pairwise.api import distances
+from dendroseq.pairwise.matrix import Matrix
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.pairwise.study import Study
+from dendroseq.reading.annotation import Annotation
+from dendroseq.reading.api import from_memory
+from dendroseq.settings import resolve
+from dendroseq.trees.api import build_tree
+
+AWKWARD_IDS = [
+    *("a(1):b;c,d", "it's", "two words", "two_words", "Müller", "$x$", "<b>", "=1+1", "[x]"),
+    *('5"end', "back\\slash", "007", "1e5", "NA", "x" * 25 + "1", "x" * 25 + "2"),
+]
+
+
+def study_of(data, groups=None, **keys):
+    """`data` is a list or dict of sequences, or with `kind="points"` an array."""
+    settings = resolve(keys)
+    dataset = from_memory(data, settings)
+    if settings.kind == "points":
+        matrix = Matrix(pdist(dataset.numbers))
+    else:
+        scoring, lengths = Scoring.of(settings), np.array(list(map(len, dataset.sequences)))
+        values = distances(dataset.sequences, **vars(scoring))
+        matrix = Matrix(values, scoring.scale(lengths) if settings.normalize else None)
+    return Study(settings, dataset, Annotation(groups, None, []), matrix)
+
+
+def with_records(study, **fields):
+    records = replace(study.dataset.records, **fields)
+    return replace(study, dataset=replace(study.dataset, records=records))
+
+
+def clustering_of(study, linkage="mean", threads=1):
+    tree = build_tree(study.matrix, linkage, study.dataset.sizes)
+    return cut_tree(study, linkage, tree, threads)
+
+
+def square_of(matrix):
+    rows = np.arange(len(matrix))
+    return matrix.between(rows[:, None], rows)
+
+
+def families(seed, count=60, length=30):
+    """Mutants of four ancestors, of unequal lengths, some of them copies."""
+    rng = np.random.default_rng(seed)
+    ancestors = rng.choice(list("ACGT"), (4, length))
+    sequences = []
+    for _ in range(count):
+        letters = list(ancestors[rng.integers(4)])
+        for place in rng.integers(length, size=rng.integers(4)):
+            letters[place] = rng.choice(["", "A", "C", "G", "TT"])
+        sequences.append("".join(letters))
+    return sequences
