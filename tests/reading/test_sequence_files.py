@@ -83,10 +83,8 @@ SAVINGS = {
     "latin-1 description": table("", ">{id} Müller\n{s}").encode("latin-1"),
     "fastq": FASTQ,
     "fastq with title and crlf": ("Run 7\n\n" + FASTQ + "\n").replace("\n", "\r\n"),
-    **{
-        name: by_biopython(name)
-        for name in ("genbank", "embl", "clustal", "stockholm", "nexus", "phylip-relaxed")
-    },
+    "genbank": by_biopython("genbank"),
+    "embl": by_biopython("embl"),
     "tsv": table("id\tsequence\n", "{id}\t{s}"),
     "csv, reversed": table("Sequence,Name\n", '"{s}", "{id}"'),
     "semicolons": table("Sequences;;\n;;\nid;seq;gc\n", "{id};{s};0,5\n;;"),
@@ -175,6 +173,10 @@ BROKEN = {
     "cut-off fastq": (FASTQ[:-5], "record 3: not valid FASTQ"),
     "cut-off genbank": (by_biopython("genbank")[:-12], "record 3: not valid GenBank"),
     "cut-off embl": (by_biopython("embl")[:-70], "record 3: not valid EMBL"),
+    **{
+        name: (by_biopython(name), "is an alignment .* save it as FASTA")
+        for name in ("clustal", "stockholm", "nexus", "phylip")
+    },
     "protein among dna": (f"{FASTA}>p\n{PROTEIN}\n", "'NA' is nucleotide but 'p' is protein"),
     "bad size": (">a;size=0\nACGT\n", "record 1 .* has the size '0'"),
     "bad first line": ("ACGTACGT?ACGTACGT\nACGTACGTACGTACGT\n", r"record 1 holds '\?'"),

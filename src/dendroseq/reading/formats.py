@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
-from Bio import BiopythonParserWarning, SeqIO
+from Bio import BiopythonParserWarning
 from Bio.GenBank.Scanner import EmblScanner, GenBankScanner
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 from Bio.SeqIO.QualityIO import FastqGeneralIterator
@@ -30,20 +30,19 @@ _FIRST_LINES = {
     "fastq": r"@",
     "genbank": r"LOCUS {2,}\S",
     "embl": r"ID   \S.*(;|BP\.|AA\.)",
-    "clustal": r"CLUSTAL|MUSCLE \(",
-    "stockholm": r"# STOCKHOLM",
-    "nexus": r"(?i)#NEXUS",
-    "phylip-relaxed": r" *\d+ +\d+ *\n\S+ +[A-Za-z-]{4}",
 }
+_ALIGNMENT = r"CLUSTAL|MUSCLE \(|# STOCKHOLM|#(?i:NEXUS|MEGA)| *\d+ +\d+ *\n\S+ *[A-Za-z-]{8}"
 _COMMENT_MARKS = ";#!`"
 
 
 def sniff(path: Path) -> tuple[str, int]:
     """The format, and how many lines of titles and comments come before its first record."""
     lines = head(path)
+    if re.match(_ALIGNMENT, "\n".join(lines[:2])):
+        raise InputError(f"{path}: is an alignment in a format that is not read; save it as FASTA")
     for skipped, line in enumerate(lines):
         for name, pattern in _FIRST_LINES.items():
-            if re.match(pattern, "\n".join(lines[skipped : skipped + 2])):
+            if re.match(pattern, line):
                 return name, skipped
         if not line.startswith(tuple(_COMMENT_MARKS)) and _holds_sequence(line):
             if looks_like_sequence(line) and any(re.match(">|[+]$", rest) for rest in lines):
@@ -122,12 +121,8 @@ def _reads(path: Path, text: TextIO, max_ee: float | None) -> Iterator[Entry]:
 
 
 def _annotated(name: str, text: TextIO) -> Iterator[Any]:
-    records: Iterator[Any]
-    if name in ("genbank", "embl"):
-        scanner = GenBankScanner() if name == "genbank" else EmblScanner()
-        records = scanner.parse_records(text, do_features=False)
-    else:
-        records = SeqIO.parse(text, name)
+    scanner = GenBankScanner() if name == "genbank" else EmblScanner()
+    records = scanner.parse_records(text, do_features=False)
     while True:
         with warnings.catch_warnings():
             # Odd layouts are harmless, but fewer letters than announced means a cut-off file.
@@ -155,7 +150,7 @@ def _checked(path: Path, name: str, records: Iterable[Any]) -> Iterator[Any]:
             done += 1
     except (ValueError, AssertionError, IndexError, BiopythonParserWarning) as error:
         complaint = " ".join(str(error).split()).rstrip(".")[:200]
-        known_as = "GenBank" if name == "genbank" else name.removesuffix("-relaxed").upper()
+        known_as = "GenBank" if name == "genbank" else name.upper()
         raise InputError(
             f"{path}, record {done + 1:,}: not valid {known_as} ({complaint}); "
             "repair that record, or get a whole copy of the file"

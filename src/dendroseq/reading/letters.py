@@ -133,10 +133,10 @@ def cleaned(sequences: Iterable[Any]) -> tuple[list[bytes], bool]:
     """Each str, bytes, Seq or SeqRecord ready to compare, and whether they are nucleotide."""
     result = [as_bytes(sequence) for sequence in several(sequences)]
     # One pass shows that most sequences need nothing more.
-    for index, given in enumerate(result):
-        if protein_letters(given) or len(given) > MAX_LENGTH:
-            result[index] = clean(given)
-            if problem := fault(result[index]):
-                raise InputError(f"the sequence at index {index} {problem}")
-    nucleotide = is_nucleotide(result)
+    odd = [i for i, one in enumerate(result) if protein_letters(one) or len(one) > MAX_LENGTH]
+    for index in odd:
+        result[index] = clean(result[index])
+        if problem := fault(result[index]):
+            raise InputError(f"the sequence at index {index} {problem}")
+    nucleotide = not odd or is_nucleotide(result)
     return [as_dna(sequence) for sequence in result] if nucleotide else result, nucleotide

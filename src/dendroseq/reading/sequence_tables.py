@@ -102,11 +102,8 @@ def _is_header(table: Table, row: Row, column: int) -> bool:
 
 def _is_blocks(row: Row) -> bool:
     """Whether this is one sequence with spaces in it, such as codons."""
-    return (
-        row.cells[0].isalpha()
-        and len(row.cells[0]) in (3, 10)
-        and _could_be_sequence(" ".join(row.cells))
-    )
+    even = len(row.cells[0]) in (3, 10) and max(map(len, row.cells)) == len(row.cells[0])
+    return even and all(map(str.isalpha, row.cells)) and _could_be_sequence("".join(row.cells))
 
 
 def _is_words(cell: str) -> bool:
@@ -121,8 +118,8 @@ def _holds_sequences(table: Table, column: int) -> bool:
     rows = tables.later_half(table.top)
     found = [row.cell(column) for row in rows if _could_be_sequence(row.cell(column))]
     # Short words and codes, such as "data" or "CAT", are spelled like sequences by chance.
-    plain = "[ACGTUN]+" if table.width == 1 and len(found) == len(rows) else "[ACGTUN]{4,}"
-    sure = any(len(cell) >= 8 or re.fullmatch(plain, cell.upper()) for cell in found)
+    plain = "[ACGTUN ]+" if table.width == 1 and len(found) == len(rows) else "[ACGTUN]{4,}"
+    sure = any(len(cell) >= 8 or re.fullmatch(plain, cell, re.IGNORECASE) for cell in found)
     return sure and 2 * len(found) >= len(rows)
 
 
