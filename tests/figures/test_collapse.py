@@ -32,7 +32,7 @@ def test_lines_hold_every_leaf_once_and_keep_large_clusters_apart(method, cluste
     assert [tip.start for tip in tips] + [1500] == [0] + [tip.stop for tip in tips]
     for tip in tips:
         held = set(partition.labels[layout.order[tip.start : tip.stop]])
-        assert len(held) == 1 or (clusters > lines // 2 and min(held) > lines // 10)
+        assert len(held) == 1 or (clusters > lines // 2 and min(held) > lines // 8)
 
 
 def test_a_chain_is_shared_out_evenly():

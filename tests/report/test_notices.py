@@ -67,7 +67,7 @@ def test_methods_tell_what_was_done():
         "4 sequences with dendroseq 9.9",
         "a length of at least 5",
         "1 was left out",
-        "3 distinct sequences",
+        "left 3 distinct",
         "divided by the length of the longer sequence",
         "single linkage and average linkage (UPGMA)",
         "90% identity (inclusive) gave 2 and 2 clusters, respectively",

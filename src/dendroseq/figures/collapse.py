@@ -34,7 +34,7 @@ class Outline:
 def collapse(layout: Layout, clusters: np.ndarray, lines: int) -> Outline:
     """`clusters` is per node. The largest clusters never share a line with another."""
     count = int(clusters.max())
-    featured = count if count <= lines // 2 else min(len(palette.CLUSTERS), lines // 10)
+    featured = count if count <= lines // 2 else min(len(palette.CLUSTERS), lines // 8)
     apart, above = _featured_nodes(layout, clusters, featured)
     limit = ceil(len(layout) / lines)
     while True:

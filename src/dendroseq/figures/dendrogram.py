@@ -21,7 +21,8 @@ MOST_LEAVES = 650
 COLLAPSED_LINES = 80  # fills a page
 WIDTH = 270
 LINE = 8.6  # the least that keeps names apart
-HEADER = -1.1  # the line of the margin's headings
+HEADING = 50  # what the title and the names of cuts may take from a caller's Axes
+TOP_LINE = -1.1  # where the margin's columns are headed
 
 
 @sheet.styled()
@@ -42,14 +43,14 @@ def dendrogram(
     if ax is None:
         room = len(layout) if len(layout) <= MOST_LEAVES else COLLAPSED_LINES
     else:
-        room = max(int(sheet.size_of(ax)[1] / LINE - 1.3), 2)
+        room = max(int((sheet.size_of(ax)[1] - HEADING) / LINE), 2)
     outline = collapse(layout, clusters, room)
     lines = len(outline.tips)
     ax = sheet.axes_for(ax, WIDTH, (lines + 1.3) * float(np.clip(400 / lines, LINE, 16)))
 
     reach = axis_reach(clustering)
     title = sheet.distances_along_x(ax, study.settings, reach, is_crowded(tree, reach))
-    ax.set(xlim=(1.03 * reach, 0), ylim=(lines - 0.3, HEADER - 0.5), yticks=[])
+    ax.set(xlim=(1.03 * reach, 0), ylim=(lines - 0.3, TOP_LINE - 0.5), yticks=[])
     _draw_tree(ax, layout, outline, clusters)
     _draw_margin(ax, study, layout, outline, partition)
     above = _draw_scale(ax, title, sheet.mark_cuts(ax, named_cuts(clustering)))
@@ -130,10 +131,10 @@ def _draw_names(ax: Axes, left: float, study: Study, members: list[np.ndarray]) 
         return margin.column(ax, left, list(enumerate(leaf_names(study, leaders))), SMALL)
     records = record_counts(study)
     counts = [(line, f"{records[rows].sum():,}") for line, rows in enumerate(members)]
-    header = margin.column(ax, left, [(HEADER, "Count")], SMALL, MUTED)
+    header = margin.column(ax, left, [(TOP_LINE, "Count")], SMALL, MUTED)
     left = margin.numbers(ax, left, header, counts, SMALL) + 8
     return max(
-        margin.column(ax, left, [(HEADER, "Example")], SMALL, MUTED),
+        margin.column(ax, left, [(TOP_LINE, "Example")], SMALL, MUTED),
         margin.column(ax, left, list(enumerate(plain_names(study, leaders))), SMALL),
     )
 
@@ -150,7 +151,7 @@ def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) ->
     return max(
         margin.column(ax, right + 6, numbers, SMALL),
         margin.column(ax, right + 6, several, SMALL, MUTED),
-        margin.column(ax, right, [(HEADER, "Cluster")], SMALL, MUTED),
+        margin.column(ax, right, [(TOP_LINE, "Cluster")], SMALL, MUTED),
     )
 
 

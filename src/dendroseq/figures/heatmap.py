@@ -13,7 +13,7 @@ from dendroseq.figures import margin, sheet, wording
 from dendroseq.figures.layout import Layout, is_crowded, lay_out, tree_of
 from dendroseq.figures.leaves import groups_of, leaf_names
 from dendroseq.figures.lettering import Labels, text_width
-from dendroseq.figures.palette import INK, MINOR, OTHER, cluster_colour
+from dendroseq.figures.palette import CLUSTERS, INK, MINOR, OTHER, cluster_colour
 from dendroseq.figures.sampling import evenly, matrix_of
 from dendroseq.figures.sheet import SMALL
 from dendroseq.pairwise.study import Study
@@ -29,7 +29,7 @@ STRIP = 7
 def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figure:
     """Distances in tree order, beside the tree and the clusters of the first cut.
 
-    Rows are named up to 60. Beyond 500, evenly spaced leaves stand for the rest.
+    Rows are named up to 60. Beyond 500, a sample from all along the tree stands for the rest.
     """
     tree = tree_of(clustering)
     layout = lay_out(tree)
@@ -71,7 +71,7 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
         f"{wording.census(study)}, in tree order. Bars mark the clusters (cut: {partition.cut})."
     )
     if len(rows) < len(layout):
-        notes += f" A sample of {len(rows)} evenly spaced leaves is shown."
+        notes += f" A sample of {len(rows)} leaves is shown."
     sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes)
     return sheet.finish(ax)
 
@@ -137,7 +137,12 @@ def _draw_margin(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray)
         [(left, left + 3, first - 0.5 + gap, last + 0.5 - gap) for _, first, last in spans],
         [cluster_colour(cluster, beyond=OTHER) for cluster, _, _ in spans],
     )
-    numbers = [((a + b) / 2, str(number)) for number, a, b in spans if (b - a + 1) * line >= SMALL]
+    numbers: list[tuple[float, str]] = []
+    for cluster, first, last in sorted(spans):
+        middle = (first + last) / 2
+        wanted = cluster <= len(CLUSTERS) or (last - first + 1) * line >= SMALL
+        if wanted and all(abs(middle - taken) * line >= SMALL for taken, _ in numbers):
+            numbers.append((middle, str(cluster)))
     left = margin.column(ax, left + 6, numbers, SMALL)
     if groups:
         margin.group_legend(ax, left + 10, groups)

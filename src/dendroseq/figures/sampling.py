@@ -16,9 +16,10 @@ def matrix_of(study: Study) -> Matrix:
 
 
 def evenly(rows: int, most: int) -> np.ndarray:
-    """Evenly spaced rows. Sequences are sorted, so every length gets its share."""
+    """One row from each of `most` equal stretches; at random, in case the rows follow a pattern."""
     taken = min(rows, most)
-    return (2 * np.arange(taken) + 1) * rows // (2 * taken)
+    edges = np.arange(taken + 1) * rows // taken
+    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
 
 
 def pairs_among(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

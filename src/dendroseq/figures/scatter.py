@@ -64,7 +64,7 @@ def _draw_axes(ax: Axes, coordinates: Coordinates) -> None:
         ]
     ax.set(xlim=xlim, ylim=ylim, xlabel=titles[0], ylabel=titles[1])
     for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
 
 
 def _draw_points(ax: Axes, study: Study, partition: Partition, coordinates: Coordinates) -> None:

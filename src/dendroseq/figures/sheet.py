@@ -32,8 +32,6 @@ STYLE: Any = {
     "text.color": INK,
     "text.parse_math": False,
     "text.usetex": False,
-    "axes.labelcolor": INK,
-    "axes.labelsize": NORMAL,
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-5, 8),
     "axes.grid": False,
@@ -87,6 +85,8 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[:].set(color=MUTED, linewidth=0.6)
     ax.tick_params(color=MUTED, labelcolor=INK, labelsize=SMALL, width=0.6, length=3, pad=2)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.label.set(size=NORMAL, color=INK)
     ax.set_axisbelow(True)
     return ax
 
@@ -108,9 +108,11 @@ def finish(ax: Axes) -> Figure:
         ax.set_position(Bbox((inner.get_points() - page.p0) / pixels))
     elif figure.get_layout_engine() is None:
         # As a colour bar does, names and legends take their room from the caller's Axes.
-        left, bottom, width, height = ax.get_position().bounds
-        kept = max(1 - (outer.x1 - inner.x1) / inner.width, 0.3)
-        ax.set_position((left, bottom, width * kept, height))
+        room = figure.bbox if len(figure.axes) == 1 else inner
+        overhang = np.maximum(outer.p1 + BORDER - room.p1, 0)
+        kept = np.maximum(1 - overhang / inner.size, 0.2)
+        position = ax.get_position()
+        ax.set_position(Bbox([position.p0, position.p0 + kept * position.size]))
     return figure
 
 
@@ -157,7 +159,7 @@ def distances_along_x(ax: Axes, settings: Settings, largest: float, crowded: boo
     whole = settings.kind == "sequences" and not settings.normalize
     title = distance_title(settings)
     if not crowded:
-        ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole))
         return title
     ax.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
     ticks = square_root_ticks(largest)
@@ -169,6 +171,7 @@ def count_on_log_scale(ax: Axes, axis: str, largest: float) -> None:
     """Counts as plain numbers: powers of ten would need mathtext, which is slow to start."""
     ax.set(**{f"{axis}scale": "log"})
     scale = ax.xaxis if axis == "x" else ax.yaxis
-    scale.set_major_locator(LogLocator(subs=(1, 2, 5) if largest < 100 else (1,)))
+    steps = (1, 2, 5) if largest < 100 else (1,)
+    scale.set_major_locator(LogLocator(subs=steps, numticks=6 if axis == "x" else 9))
     scale.set_minor_locator(NullLocator())
     scale.set_major_formatter(FuncFormatter(lambda count, _: f"{count:,.0f}" if count >= 1 else ""))

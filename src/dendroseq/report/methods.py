@@ -52,11 +52,10 @@ def _selection(study: Study) -> Iterator[str]:
     total, kept = len(dataset.records.ids), clustered_records(study)
     if kept < total:
         yield f"Of {total:,} input records, {total - kept:,} {_were(total - kept)} left out."
+    if kept > len(dataset):
+        yield f"Identical sequences were merged, which left {len(dataset):,} distinct."
     if dataset.sizes.sum() > len(dataset):
-        yield (
-            f"Identical sequences were merged into {counted(len(dataset), 'distinct sequence')}, "
-            f"weighted by abundance ({dataset.sizes.sum():,} in total)."
-        )
+        yield f"Every copy counted toward abundance ({dataset.sizes.sum():,} in total)."
 
 
 def _distances(settings: Settings) -> Iterator[str]:

@@ -55,7 +55,7 @@ def _reversed(study: Study) -> str | None:
         middle = dataset.sequences[row][start : start + WINDOW]
         words, other_way = _words(middle), _words(reverse_complement(middle))
         support = int(seen[other_way].sum())
-        flipped = support > max(0.4 * len(words), 3 * int(seen[words].sum()), 2 * WORD)
+        flipped = support > max(0.2 * len(words), 3 * int(seen[words].sum()), 2 * WORD)
         seen[other_way if flipped else words] = True
         strands[flipped].append(row)
     odd = min(strands, key=len)

@@ -166,6 +166,8 @@ function draw() {
 
 function drawBranches(pen, yOf, first, last) {
   const paths = new Map(data.colours.map((each) => [each, new Path2D()]));
+  // Where branches run together, the small clusters' dark grey would make a black wall.
+  if (pitch < 2) paths.delete(data.colours.at(-1));
   const bottom = $("view").clientHeight;
   const x = (node) => Math.round(xOf(node < rows ? 0 : tree.heights[node - rows])) + 0.5;
   const y = (node) => Math.round(clamp(yOf(tree.y[node]), -2, bottom + 2)) + 0.5;
@@ -175,7 +177,7 @@ function drawBranches(pen, yOf, first, last) {
     const key = ((x0 * 8192 + y0) * 8192 + x1) * 8192 + y1;
     if (drawn.has(key)) return;
     drawn.add(key);
-    const path = paths.get(colour(clusterOf[node]));
+    const path = paths.get(colour(clusterOf[node])) ?? paths.get(colour(0));
     path.moveTo(x0, y0);
     path.lineTo(x1, y1);
   };
