@@ -77,14 +77,16 @@ def _measure(
         if position + 1 < n and groups[order[position + 1]] == group:
             continue
         for lane in range(lanes):
-            least, least_row = state[LEAST + lane], state[LEAST_ROW + lane]
             if own[lane] == group:
                 state[TOTAL + lane], state[FARTHEST + lane] = state[SUM + lane], state[MOST + lane]
-            else:
-                mean, gap = state[SUM + lane] / members, state[GAP + lane]
-                if mean < state[OTHER_MEAN + lane]:
-                    state[OTHER_MEAN + lane] = mean
-                if (least < gap) | ((least == gap) & (least_row < state[NEIGHBOUR + lane])):
-                    state[GAP + lane], state[NEIGHBOUR + lane] = least, least_row
+                state[SUM + lane] = state[LEAST + lane] = np.inf
+        for lane in range(lanes):
+            mean, other_mean = state[SUM + lane] / members, state[OTHER_MEAN + lane]
+            least, least_row = state[LEAST + lane], state[LEAST_ROW + lane]
+            gap, neighbour = state[GAP + lane], state[NEIGHBOUR + lane]
+            nearer = (least < gap) | ((least == gap) & (least_row < neighbour))
+            state[OTHER_MEAN + lane] = mean if mean < other_mean else other_mean
+            state[GAP + lane] = least if nearer else gap
+            state[NEIGHBOUR + lane] = least_row if nearer else neighbour
             state[SUM + lane], state[MOST + lane], state[LEAST + lane] = 0.0, 0.0, np.inf
         members = 0

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 
 from dendroseq.compiling import compiled, helper
 from dendroseq.pairwise.matrix import Matrix, row_offsets
 
-ENTRY_TYPES = ("u1", "u2", "u4", "u8", "f4", "f8")
+ENTRY_TYPES = ("u2", "u1", "f8", "u4", "f4", "u8")  # the commonest first
 LANES = 32  # rows in a block: loops over them vectorize
 CACHE_LINE = 64
 AHEAD = 64  # entries of a column lie in different cache lines: ask for them this early
@@ -25,7 +26,7 @@ class Rows(NamedTuple):
     """A `Matrix` as compiled code takes it."""
 
     data: np.ndarray  # the entries' bytes
-    entry_type: int  # a position in ENTRY_TYPES
+    entry_type: int  # the bit at its position in ENTRY_TYPES
     width: int  # bytes per entry
     offsets: np.ndarray
     lengths: np.ndarray  # empty without a scale
@@ -43,7 +44,7 @@ def rows_of(matrix: Matrix) -> Rows:
     data.flags.writeable = False  # Numba would compile again for a read-only array
     return Rows(
         data,
-        ENTRY_TYPES.index(name),
+        1 << ENTRY_TYPES.index(name),
         values.itemsize,
         row_offsets(len(matrix)),
         scale.lengths.astype(np.float64) if scale else np.empty(0),
@@ -54,25 +55,30 @@ def rows_of(matrix: Matrix) -> Rows:
 
 @intrinsic
 def _entry(_: Any, data: Any, entry_type: Any, index: Any) -> Any:
-    """The entry at `index` as a float. LLVM moves the choice of type out of loops."""
+    """The entry at `index` as a float. Tests of bits, unlike a switch, make no indirect jump."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         start = context.make_array(data)(context, builder, arguments[0]).data
-        cases = [builder.append_basic_block() for _ in ENTRY_TYPES]
-        done = builder.append_basic_block()
-        switch = builder.switch(arguments[1], cases[0])
-        builder.position_at_end(done)
-        result = builder.phi(ir.DoubleType())
-        for position, (name, case) in enumerate(zip(ENTRY_TYPES, cases, strict=True)):
-            switch.add_case(position, case)
-            builder.position_at_end(case)
+        flags, place = arguments[1:]
+
+        def load(name: str) -> Any:
             stored = getattr(types, np.dtype(name).name)
             entries = builder.bitcast(start, context.get_data_type(stored).as_pointer())
-            value = builder.load(builder.gep(entries, [arguments[2]]), align=1)
-            result.add_incoming(context.cast(builder, value, stored, types.float64), case)
-            builder.branch(done)
+            value = builder.load(builder.gep(entries, [place]), align=1)
+            return context.cast(builder, value, stored, types.float64)
+
+        result = cgutils.alloca_once(builder, ir.DoubleType())
+        done = builder.append_basic_block()
+        for bit, name in enumerate(ENTRY_TYPES[:-1]):
+            with builder.if_then(
+                cgutils.is_true(builder, builder.and_(flags, flags.type(1 << bit)))
+            ):
+                builder.store(load(name), result)
+                builder.branch(done)
+        builder.store(load(ENTRY_TYPES[-1]), result)
+        builder.branch(done)
         builder.position_at_end(done)
-        return result
+        return builder.load(result)
 
     return types.float64(data, types.int64, types.int64), emit
 
@@ -138,22 +144,25 @@ def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
     data, entry_type, width, offsets, lengths, shared, extra = rows
     n, lanes = block.shape
     first = np.uint64(start)
-    for j in range(n):
-        if j < start:
-            if j + AHEAD < start:
-                for byte in range(0, lanes * width + CACHE_LINE - 1, CACHE_LINE):
-                    _prefetch(data, (offsets[j + AHEAD] + start) * width + byte)
-            offset = offsets[j] + start
-            for lane in range(lanes):
-                block[j, lane] = _entry(data, entry_type, offset + lane)
-        elif j >= start + lanes:
-            for lane in range(lanes):
-                block[j, lane] = _entry(data, entry_type, offsets[first + np.uint64(lane)] + j)
-        else:
-            for lane in range(j - start):
-                distance = _entry(data, entry_type, offsets[start + lane] + j)
-                block[j, lane] = block[start + lane, j - start] = distance
-            block[j, j - start] = 0.0
+    for j in range(start):
+        if j + AHEAD < start:
+            for byte in range(0, lanes * width + CACHE_LINE - 1, CACHE_LINE):
+                _prefetch(data, (offsets[j + AHEAD] + start) * width + byte)
+        offset = offsets[j] + start
+        for lane in range(lanes):
+            block[j, lane] = _entry(data, entry_type, offset + lane)
+    for tile in range(start, n, AHEAD):  # in tiles, so that the transposing stays in the cache
+        for lane in range(lanes):
+            row, offset = start + lane, offsets[start + lane]
+            for byte in range(0, AHEAD * width, CACHE_LINE):
+                _prefetch(data, (offset + tile + AHEAD) * width + byte)
+            after, end = tile if tile > row else row + 1, tile + AHEAD if tile + AHEAD < n else n
+            for later in range(np.uint64(after), np.uint64(end)):
+                block[later, lane] = _entry(data, entry_type, offset + np.int64(later))
+    for lane in range(lanes):
+        block[start + lane, lane] = 0.0
+        for earlier in range(lane):
+            block[start + earlier, lane] = block[start + lane, earlier]
     for j in range(len(lengths)):
         length = lengths[j]
         for lane in range(lanes):
