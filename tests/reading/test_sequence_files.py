@@ -188,6 +188,7 @@ BROKEN = {
     "numbered lines alone": ("1 acgtacgtac gtacgtaacc\n21 acgtacgtac\n", "over several lines"),
     "short bad first line": ("AC?T\nACGT\nACGA\n", r"record 1 holds '\?'"),
     "lost header, lower case": ("acgtac\n>b\nacgt\n", "before the first header"),
+    "short first peptide": (f"MKL\n{PROTEIN}\n", "line 1: may be a title or a sequence"),
     "shouted prose": (">x\nTHIS IS A TEST\n", "line 2: .* is text"),
     "numbers": ("4,15\n6,14\n", "kind: points"),
 }

@@ -120,12 +120,8 @@ def _layout(table: Table) -> tuple[list[str], int]:
         )
         return table.column_names(header), header.line + 1
     later = [cell for row in table.top if row.line > first.line for cell in row.cells]
-    if (
-        _counts_from_zero(first.cells)
-        and table.width > 1
-        and later
-        and all("." in cell for cell in later)
-    ):
+    unlike = table.width > 1 and later and all("." in cell for cell in later)
+    if unlike and _counts_from_zero(first.cells):
         raise table.error(first, "may be a header or a point; name the columns, or write 0.0 for 0")
     # A first point with a missing value must not pass for a title.
     broken = (row for row in above if len(row.cells) >= table.width - 1 and _has_values(row))

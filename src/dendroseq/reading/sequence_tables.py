@@ -15,7 +15,7 @@ from dendroseq.reading.tables import Row, Table
 _SEQUENCE_NAMES = (  # the best first
     re.compile(r"seq(uence)?s?", re.IGNORECASE),
     re.compile(
-        r"(.*[ _.-])?(seq(uence)?s?|dna|rna|nucleotides?|nuc|protein|peptide)", re.IGNORECASE
+        r"(.*[ _.-])?(seq(uence)?s?|c?dna|m?rna|nucleotides?|nuc|protein|peptide)", re.IGNORECASE
     ),
 )
 _LINE_WIDTHS = (50, 60, 70, 80)
@@ -68,6 +68,10 @@ def _sequence_column(table: Table) -> tuple[Row | None, int]:
     column = _longest(table, holding)
     place = table.top.index(_first_sequence(table.top, column))
     above = table.top[place - 1]
+    if place and table.width == 1 and re.fullmatch("[A-Z*]+", above.cells[0]):
+        raise table.error(
+            above, "may be a title or a sequence; remove it, or put the line 'sequence' above it"
+        )
     if not place or table.width == 1 or len(table.column_names(above)) < table.width:
         return None, column
     row_names = column == 0 and not any(map(looks_like_number, above.cells))  # as R writes them
