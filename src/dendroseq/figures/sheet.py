@@ -30,6 +30,7 @@ STYLE: Any = {
     "font.family": FONT,
     "font.size": NORMAL,
     "text.color": INK,
+    "text.hinting": "no_hinting",
     "text.parse_math": False,
     "text.usetex": False,
     "axes.formatter.useoffset": False,
