@@ -11,6 +11,7 @@ import pytest
 from Bio import SeqIO
 from Bio.Seq import reverse_complement
 from biom.cli.table_validator import TableValidator
+from biom.parse import parse_uc
 from rapidfuzz.distance import Levenshtein
 from scipy.io import mmread
 from scipy.spatial.distance import pdist, squareform
@@ -170,6 +171,17 @@ def test_uc(study, export):
             assert edits_along(cigar, query, seed) == Levenshtein.distance(query, seed)
         else:
             assert (name, {identity, *details, cigar, target}) == (seed_name, {"*"})
+
+
+def test_biom_counts_the_reads_of_a_uc_file(export):
+    study = study_of({"gut_1": "AAAA", "gut_2": "AAAC", "sea_1": "AAAA", "sea_2": "GGGG"}, cuts=1)
+    with export("uc", study).open() as file:
+        table = parse_uc(file)
+    assert (list(table.ids("observation")), list(table.ids())) == (
+        ["gut_1", "sea_2"],
+        ["gut", "sea"],
+    )
+    assert table.matrix_data.toarray().tolist() == [[2, 1], [0, 1]]
 
 
 @pytest.mark.parametrize(("end_gaps", "cigar"), [("count", "29MI"), ("free", "*")])

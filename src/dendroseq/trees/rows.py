@@ -14,7 +14,7 @@ from dendroseq.compiling import compiled, helper
 from dendroseq.pairwise.matrix import Matrix, row_offsets
 
 ENTRY_TYPES = ("u2", "u1", "f8", "u4", "f4", "u8")  # the commonest first
-LANES = 32  # rows in a block: loops over them vectorize
+LANES = 16  # rows in a block: enough for loops over them to vectorize, few enough for the cache
 CACHE_LINE = 64
 AHEAD = 64  # entries of a column lie in different cache lines: ask for them this early
 LAST_RANK = 2**63 - 1
