@@ -39,7 +39,6 @@ def peers(gap: int, threads: int, found: np.ndarray) -> dict[str, tuple[Peer, in
     """Each peer at its best, and what its time is divided by."""
     fuzz = {"scorer": Levenshtein.distance, "scorer_kwargs": {"weights": (gap, gap, 1)}}
     zillas = stringzillas.LevenshteinDistances(0, 1, gap, gap)
-    cores = stringzillas.DeviceScope(cpu_cores=threads)
     costs = {"distance": "linear", "mismatch": 1, "gap_extension": gap}
     wfa = pywfa.WavefrontAligner(
         **(costs if gap > 1 else {"distance": "levenshtein"}),
@@ -51,12 +50,16 @@ def peers(gap: int, threads: int, found: np.ndarray) -> dict[str, tuple[Peer, in
         first, second = zip(*combinations(sequences, 2), strict=True)
         return cpdist(first, second, score_hint=hint, workers=threads, **fuzz)
 
+    def by_zillas(sequences: list[str]) -> np.ndarray:
+        # Its threads spin while their scope lives, which would slow the other peers.
+        return zillas(stringzilla.Strs(sequences), device=stringzillas.DeviceScope(threads))
+
     def one_by_one(distance: Callable[[str, str], int]) -> Peer:
         return lambda sequences: np.array([distance(*pair) for pair in combinations(sequences, 2)])
 
     chosen: dict[str, tuple[Peer, int]] = {
         "rapidfuzz": (lambda s: cdist(s, s, workers=threads, **fuzz), 1),
-        "StringZillas": (lambda s: zillas(stringzilla.Strs(s), device=cores), 1),
+        "StringZillas": (by_zillas, 1),
         "WFA2": (one_by_one(lambda a, b: abs(wfa.wavefront_align(a, b))), threads),
     }
     if gap == 1:

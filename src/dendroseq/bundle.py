@@ -13,7 +13,7 @@ def source_digest(mentioning: bytes = b"") -> str:
     """Changes with any change to the source files, so that an upgrade leaves nothing stale."""
     from xxhash import xxh3_64_hexdigest
 
-    files = sorted(path for path in PACKAGE.rglob("*.*") if path.suffix != ".pyc")
+    files = sorted(path for path in PACKAGE.rglob("*.*") if "__pycache__" not in path.parts)
     sources = (path.read_bytes() for path in files if path.is_file())
     return xxh3_64_hexdigest(b"".join(source for source in sources if mentioning in source))
 

@@ -4,7 +4,10 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from numbers import Integral
 from typing import TypeVar
+
+from dendroseq.errors import SettingsError
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -15,6 +18,13 @@ def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def thread_count(threads: int | None) -> int:
+    """What a `threads` argument stands for."""
+    if threads is not None and not (isinstance(threads, Integral) and threads > 0):
+        raise SettingsError(f"threads: '{threads}' should be a whole number of 1 or more")
+    return threads or available_cores()
 
 
 def in_threads(work: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:

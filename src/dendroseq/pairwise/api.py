@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from dendroseq.errors import InputError, SettingsError
+from dendroseq.capacity import require_memory
+from dendroseq.errors import InputError
 from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import cleaned
 from dendroseq.settings import resolve
-from dendroseq.threads import available_cores
+from dendroseq.threads import thread_count
 
 
 def distances(
@@ -35,15 +36,19 @@ def distances(
         {"mismatch": mismatch, "gap": gap, "strand": strand, "ambiguous": ambiguous}
         | {"end_gaps": end_gaps, "engine": engine, "normalize": normalize}
     )
-    if threads is not None and not (isinstance(threads, int | np.integer) and threads > 0):
-        raise SettingsError(f"threads: '{threads}' should be a whole number of 1 or more")
     sequences, nucleotide = cleaned(seqs)
     scoring = Scoring.of(settings)
     if not nucleotide and (scoring.strand == "both" or scoring.ambiguous == "iupac"):
         raise InputError("strand: both and ambiguous: iupac need DNA or RNA, but this is protein")
 
     pairs = Pairs(sequences)
-    raw = compute(pairs, scoring, settings.engine, threads or available_cores())
+    width = scoring.dtype(pairs.lengths).itemsize + 8 * settings.normalize
+    require_memory(
+        len(pairs) * width,
+        f"the distances of {len(sequences):,} sequences",
+        "dendroseq.cluster with tree=False needs no matrix",
+    )
+    raw = compute(pairs, scoring, settings.engine, thread_count(threads))
     if not settings.normalize:
         return raw
     scale, n = scoring.scale(pairs.lengths), len(sequences)

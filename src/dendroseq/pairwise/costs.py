@@ -12,6 +12,13 @@ def kernel_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
     return ways * (cells * gates / 6 / 1200e9 + pairs * 10e-9)
 
 
+def search_seconds(cells: float, pairs: float, limit: float, scoring: Scoring) -> float:
+    """For the pairs within `limit`, if the filter lets a tenth through."""
+    length = (cells / max(pairs, 1)) ** 0.5
+    band = limit / scoring.gap + 2 * scoring.overhangs(int(length))[1] + 8
+    return kernel_seconds(min(cells, pairs * length * band) / 10, pairs / 200, scoring)
+
+
 def rapidfuzz_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
     speed = 70e9 if scoring.is_bit_parallel else 1.5e9
     return _strands(scoring) * (cells / speed + pairs * 40e-9)

@@ -9,10 +9,9 @@ from dendroseq.pairwise.kernel.panel import Panels, scatter
 from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.simd import Aligner, groups
+from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
 from dendroseq.threads import in_threads
 
-MOST_TILES = 2048  # in one task: its results stay in the CPU's cache
 MOST_CELLS = 2e9  # of tiles in one task: about a second, so that Ctrl-C is heard
 
 
@@ -46,7 +45,8 @@ def _tasks(
     rows: np.ndarray, columns: np.ndarray, ranks: np.ndarray, lengths: np.ndarray, threads: int
 ) -> Iterator[Panels]:
     """Runs of tiles. They shrink toward the end, so that the threads finish together."""
-    row_groups, column_groups = groups(rows, ROWS)[::-1], groups(columns, COLUMNS)
+    row_groups, column_groups = groups(rows, ROWS)[::-1].copy(), groups(columns, COLUMNS)
+    ceilings = np.full(len(row_groups), FAR)
     first_rank = np.where(row_groups >= 0, ranks[row_groups], FAR).min(axis=1)
     panel, group = np.nonzero(first_rank[:, None] < ranks[column_groups[:, -1]])
     cells = (lengths[row_groups[panel, -1]] + 16.0) * (lengths[column_groups[group, -1]] + 16.0)
@@ -56,12 +56,6 @@ def _tasks(
         left = done[-1] - done[start]
         share = min(MOST_CELLS, max(left / (2 * threads), 2e5))
         stop = min(start + MOST_TILES, int(np.searchsorted(done, done[start] + share)))
-        first, last = panel[start], panel[stop - 1]
-        yield Panels(
-            np.ascontiguousarray(row_groups[first : last + 1]),
-            np.searchsorted(panel[start:stop], np.arange(first, last + 2)),
-            column_groups[group[start:stop]],
-            ranks,
-            np.full(last + 1 - first, FAR),
-        )
+        tiles = np.searchsorted(panel[start:stop], np.arange(len(row_groups) + 1))
+        yield Panels(row_groups, tiles, column_groups[group[start:stop]], ranks, ceilings)
         start = stop

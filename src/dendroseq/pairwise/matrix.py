@@ -20,6 +20,13 @@ def row_offsets(rows: int) -> np.ndarray:
     return i * (2 * rows - i - 3) // 2 - 1
 
 
+def members_of(entries: np.ndarray | np.integer, rows: int) -> np.ndarray:
+    """The rows i < j of these entries."""
+    offsets = row_offsets(rows)
+    i = (offsets + np.arange(rows)).searchsorted(entries) - 1
+    return np.array([i, entries - offsets[i]])
+
+
 @dataclass(frozen=True, eq=False)
 class Scale:
     """What a raw cost is divided by: `shared * shorter + extra * (longer - shorter)`."""

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, pairwise, product
 
 import numpy as np
 
-from dendroseq.pairwise.matrix import pair_count, row_offsets
+from dendroseq.pairwise.matrix import members_of, pair_count, row_offsets
 
 SIDE = (
     4096  # sequences along a square: its distances fit the CPU's cache while they are put in order
@@ -39,11 +39,8 @@ class Pairs:
 
     @cached_property
     def cells(self) -> float:
-        """In all the pairs' alignment matrices."""
-        lengths = self.lengths.astype(float)
-        if self.split is None:
-            return (lengths.sum() ** 2 - lengths @ lengths) / 2
-        return lengths[: self.split].sum() * lengths[self.split :].sum()
+        columns = None if self.split is None else self.lengths[self.split :]
+        return cells_between(self.lengths[: self.split], columns)
 
     def squares(self) -> list[tuple[range, range]]:
         """Rows and columns that together hold each pair once; the same range for a triangle."""
@@ -52,16 +49,27 @@ class Pairs:
             return list(combinations_with_replacement(_sides(0, n), 2))
         return list(product(_sides(0, self.split), _sides(self.split, n)))
 
+    def members(self, numbers: np.ndarray) -> np.ndarray:
+        """The two sequences of the pairs with these numbers."""
+        if self.split is None:
+            return members_of(numbers, len(self.sequences))
+        i, j = divmod(numbers, len(self.sequences) - self.split)
+        return np.array([i, self.split + j])
+
     def sample(self, count: int) -> tuple[list[bytes], list[bytes], np.ndarray]:
         """Some pairs from all over: their first and second sequences, and their numbers."""
         numbers = np.array(
             sorted({int(len(self) * (k * 0.618034 % 1)) for k in range(1, count + 1)})
         )
-        rows = np.arange(len(self.offsets))
-        firsts = self.offsets + (rows + 1 if self.split is None else self.split)
-        i = np.searchsorted(firsts, numbers, side="right") - 1
-        j = numbers - self.offsets[i]
+        i, j = self.members(numbers)
         return [self.sequences[k] for k in i], [self.sequences[k] for k in j], numbers
+
+
+def cells_between(rows: np.ndarray, columns: np.ndarray | None = None) -> float:
+    """In the alignment matrices of sequences of these lengths; of the rows alone, without columns."""
+    if columns is None:
+        return (float(rows.sum()) ** 2 - np.square(rows, dtype=float).sum()) / 2
+    return float(rows.sum()) * float(columns.sum())
 
 
 def _sides(start: int, stop: int) -> list[range]:

@@ -21,6 +21,7 @@ from dendroseq.reading.letters import reverse_complement
 
 PADDING = b"\0"
 STAGE_ROWS = 48
+MOST_TILES = 1024  # to align in one call, so that their results stay in the CPU's cache
 RAPIDFUZZ_LANES = 24  # rapidfuzz keeps up with a tile in which only this many lanes are busy
 
 
@@ -33,9 +34,8 @@ class Aligner:
     def __init__(self, sequences: Sequence[bytes], scoring: Scoring, share: bool) -> None:
         self.sequences, self.scoring = sequences, scoring
         self._least_fill = RAPIDFUZZ_LANES / LANES if share and scoring.is_bit_parallel else 0.0
-        self._packed, pages = _pack(sequences, scoring)
-        self.lengths = self._packed.lengths
-        self._longest = int(self.lengths.max())
+        self.packed, pages = _pack(sequences, scoring)
+        self._longest = int(self.packed.lengths.max())
         strip = compile_strip(scoring.mismatch, scoring.gap, pages)
         shorter, longer = scoring.overhangs(self._longest)
         stage_rows = STAGE_ROWS // strip.rows * strip.rows
@@ -43,7 +43,7 @@ class Aligner:
             0, shorter, longer, scoring.gap, pages, strip.address, strip.rows, stage_rows
         )
         overhangs = {(shorter, longer), (longer, shorter)}
-        strands = range(len(self._packed.starts))
+        strands = range(len(self.packed.starts))
         self._ways = np.array([(strand, *pair) for strand in strands for pair in sorted(overhangs)])
         self._local = threading.local()
 
@@ -57,7 +57,7 @@ class Aligner:
         align_panels(
             self._rules,
             self._ways,
-            self._packed,
+            self.packed,
             panels,
             self._local.tile,
             self._least_fill,

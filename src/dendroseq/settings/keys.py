@@ -41,7 +41,9 @@ class Settings:
     """Checked settings. Make them with `dendroseq.settings.resolve`."""
 
     input: tuple[str, ...] = key(
-        (str(EXAMPLE),), paths, "A file, a list of files or a folder. Each file is a sample."
+        (str(EXAMPLE),),
+        paths,
+        "A file, a list of files or a folder. Each file is a sample. Unless set, the example.",
     )
     preset: str | None = key(
         None,

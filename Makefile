@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN = .venv/bin
+
+.PHONY: run test lint docs
+
+run: .venv/installed
+	$(BIN)/snakemake --cores all --quiet rules host progress
+
+test: .venv/installed-dev
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/snakemake --lint
+
+# config.yaml and docs/settings.md follow src/dendroseq/settings/keys.py.
+docs: .venv/installed
+	$(BIN)/python docs/generate.py
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[test,lint,slurm]"
+	touch $@

@@ -1,0 +1,84 @@
+# Settings for `make run` and `snakemake`. Change them and run again: only what a change affects
+# is redone. `--config key=value` and `--configfile` override this file.
+# An empty key is not set. The keys that presets choose are commented out, at their defaults.
+
+# A file, a list of files or a folder. Each file is a sample. Unless set, the example.
+input:
+
+# Settings for a common job: otu, barcode or outbreak. Other keys override them.
+preset:
+
+# What the input holds: sequences, points (coordinates) or matrix (ready distances).
+kind: sequences
+
+# The folder for the results.
+outdir: results
+
+# The folder for computed distances. Projects may share one.
+cache: .dendroseq-cache
+
+# Leave out shorter sequences.
+min_length:
+
+# Leave out longer sequences.
+max_length:
+
+# Leave out sequences with fewer copies, counted over all samples.
+min_size:
+
+# Leave out FASTQ reads with more expected errors.
+max_ee:
+
+# The cost of a substitution, 1 to 8.
+mismatch: 1
+
+# The cost of each inserted or deleted letter, 1 to 8.
+gap: 1
+
+# Divide each distance by the largest that its two lengths allow. Unless set, true if a cut is in
+# %.
+normalize:
+
+# plus, or both: also try the reverse complement and keep the smaller distance.
+# strand: plus
+
+# literal, or iupac: two codes match when they share a base.
+# ambiguous: literal
+
+# count; free: the longer sequence's overhangs cost nothing; or a number: that many overhanging
+# letters at each end cost nothing.
+# end_gaps: count
+
+# For points: a metric of scipy.spatial.distance.pdist.
+metric: euclidean
+
+# The trees to build: min (single), max (complete), mean (average), divisive.
+# linkages: [min, max, mean]
+
+# Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best silhouette).
+# cuts: [auto]
+
+# false: only the clusters at the cuts, with no full matrix and no tree.
+tree: true
+
+# Further files: tsv, phylip, pickle, edges, similarity, uc, clstr, otu, biom.
+# exports: []
+
+# A table about the records, keyed by id.
+metadata:
+
+# Colour the leaves by a metadata column, a key=value field of the headers, or the number of a
+# bar-separated field.
+color_by:
+
+# Name the leaves by such a column or field.
+label_by:
+
+# Any of png, svg, pdf.
+figure_formats: [png]
+
+# rapidfuzz, simd, or auto: the faster for each piece of work. All give the same distances.
+engine: auto
+
+# How many jobs of about equal work compute the distances.
+chunks: auto

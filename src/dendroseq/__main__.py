@@ -1,0 +1,3 @@
+from dendroseq.cli import main
+
+main()

@@ -1,0 +1,102 @@
+"""The pairs within the cuts, found without computing the distances of the others."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from dendroseq.compiling import compiled
+from dendroseq.nearby.reach import Reach
+from dendroseq.nearby.seeds import GROUPS, SeedFilter
+from dendroseq.pairwise.checking import check
+from dendroseq.pairwise.engines import compute
+from dendroseq.pairwise.kernel.panel import NOBODY, Panels
+from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
+from dendroseq.threads import in_threads
+
+FEW_PAIRS = 10_000  # for which a filter is not worth setting up
+FEW_CELLS = 1e9
+
+Edges = np.ndarray
+"""(3, pairs) int32: sequences i < j, and their raw distance."""
+
+T = TypeVar("T")
+
+
+def search(
+    pairs: Pairs,
+    scoring: Scoring,
+    reach: Reach,
+    engine: str,
+    threads: int,
+    digest: Callable[[Iterator[Edges]], T],
+) -> Iterator[T]:
+    """Finds every pair within reach, and some that are just beyond it.
+
+    The work is done in shares of rows. `digest` gets the batches of one share, on its thread.
+    """
+    limits = reach.limits(scoring, pairs.lengths)
+    few = len(pairs) < FEW_PAIRS and pairs.cells < FEW_CELLS
+    if engine == "rapidfuzz" or (engine == "auto" and few):
+        return iter([digest(_unfiltered(pairs, scoring, limits, engine, threads))])
+
+    aligner = Aligner(pairs.sequences, scoring, share=False)
+    everyone = np.arange(len(pairs.sequences), dtype=np.int32)
+    sieve = SeedFilter.over(everyone[pairs.split :], aligner.packed, scoring, limits)
+    row_groups = groups(everyone[: pairs.split], ROWS)
+    size = min(GROUPS, -(-len(row_groups) // (4 * threads)))
+    shares = (row_groups[start : start + size] for start in range(0, len(row_groups), size))
+    batches = partial(_filtered, aligner, sieve, everyone, limits)
+    return in_threads(lambda share: digest(batches(share)), shares, threads)
+
+
+def _filtered(
+    aligner: Aligner, sieve: SeedFilter, ranks: np.ndarray, limits: np.ndarray, rows: np.ndarray
+) -> Iterator[Edges]:
+    tiles, columns = sieve.candidates(rows)
+    ceilings = limits[rows].max(axis=1, where=rows != NOBODY, initial=0) + 1
+    for start in range(0, len(columns), MOST_TILES):
+        chosen = columns[start : start + MOST_TILES]
+        panels = Panels(rows, (tiles - start).clip(0, len(chosen)), chosen, ranks, ceilings)
+        best = aligner.align(panels)
+        edges = np.empty((3, best.size), np.int32)
+        edges = edges[:, : _list_edges(panels, best, edges)]
+        if start == 0:
+            first, second = ([aligner.sequences[k] for k in side] for side in edges[:2, :1])
+            check(first, second, edges[2, :1], aligner.scoring)
+        yield edges
+
+
+def _unfiltered(
+    pairs: Pairs, scoring: Scoring, limits: np.ndarray, engine: str, threads: int
+) -> Iterator[Edges]:
+    for rows, columns in pairs.squares():
+        members = np.array([*rows] if rows == columns else [*rows, *columns])
+        square = Pairs(
+            [pairs.sequences[k] for k in members], None if rows == columns else len(rows)
+        )
+        found = compute(square, scoring, engine, threads)
+        near = np.flatnonzero(found <= limits[members].max())
+        yield np.array([*members[square.members(near)], found[near]], np.int32)
+
+
+@compiled
+def _list_edges(panels: Panels, best: np.ndarray, edges: Edges) -> int:
+    count = 0
+    for panel in range(len(panels.rows)):
+        ceiling = np.int32(panels.ceilings[panel])
+        for t in range(panels.tiles[panel], panels.tiles[panel + 1]):
+            for c in range(COLUMNS):
+                column, least = panels.columns[t, c], ceiling
+                for r in range(ROWS):
+                    least = min(least, best[t, np.uint64(c * ROWS + r)])
+                for r in range(ROWS if least < ceiling else 0):
+                    row, distance = panels.rows[panel, r], best[t, np.uint64(c * ROWS + r)]
+                    if distance < ceiling and NOBODY < row < column:
+                        edges[0, count], edges[1, count], edges[2, count] = row, column, distance
+                        count += 1
+    return count

@@ -1,0 +1,209 @@
+"""A filter that can't lose a pair: the pigeonhole principle, for 64 groups of rows at once.
+
+A column sequence is divided into slots. An edit spoils at most one slot, so with e edits all but
+e slots occur unchanged in the partner, no further away than the gaps and free ends allow. The
+index says which groups have a slot's first letters (its *seed*) at such a place. Hash collisions,
+and pooling the rows of a group, only let more through.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from dendroseq.compiling import compiled, helper
+from dendroseq.pairwise.kernel.panel import NOBODY, Sequences
+from dendroseq.pairwise.kernel.vectors import COLUMNS
+from dendroseq.pairwise.scoring import Scoring
+
+GROUPS = 64
+SEED = 12  # letters: long enough to be rare, where there are letters to spare
+LONGEST_SEED = 16
+PLAIN_CODES = 4  # padding, then A, C, G and T, come first in the kernel's alphabet
+ANYWHERE = 0  # the hash of a seed that says nothing: ambiguous, or beyond the sequence
+
+
+class Slots(NamedTuple):
+    starts: np.ndarray
+    stops: np.ndarray
+    mask: int  # the index has this many entries, and one more
+    highest_code: int  # a seed with a higher letter is ambiguous
+
+
+@dataclass(frozen=True, eq=False)
+class SeedFilter:
+    """For one list of columns. Arrays are per column, or per sequence where it says so."""
+
+    packed: Sequences
+    slots: Slots
+    columns: np.ndarray
+    seeds: np.ndarray  # (strands, columns, slots)
+    edits: np.ndarray
+    shifts: np.ndarray  # (2, sequences): how far before and after its place a row may have a seed
+    slack: np.ndarray  # how much a partner's length may differ
+
+    @classmethod
+    def over(
+        cls, columns: np.ndarray, packed: Sequences, scoring: Scoring, limits: np.ndarray
+    ) -> "SeedFilter":
+        lengths, gaps = packed.lengths, limits // scoring.gap
+        edits = limits[columns] // min(scoring.mismatch, scoring.gap)
+        least, most = lengths - lengths[columns].max(), lengths - lengths[columns].min()
+        if scoring.end_gaps == "count":
+            overhang = 0
+            # The gaps before a seed and those after it share one budget.
+            before, after = (gaps - least.clip(min=-gaps)) // 2, (gaps + most.clip(max=gaps)) // 2
+        else:
+            widest = int(np.ptp(lengths) + gaps.max())
+            overhang = widest if scoring.end_gaps == "free" else int(scoring.end_gaps)
+            before = after = gaps + overhang
+
+        usable = max(0, int(np.median(lengths[columns])) - 2 * overhang)
+        needed = int(np.median(edits)) + 1
+        count = max(1, min(usable, max(needed, min(usable // SEED, 3 * needed))))
+        starts = overhang + np.arange(count + 1) * usable // count
+        stops = np.minimum(starts[1:], starts[:-1] + LONGEST_SEED)
+        entries = 256 * count * (int(np.median(before + after)) + 1)
+        mask = (1 << min(21, max(16, entries.bit_length()))) - 1
+        slots = Slots(
+            starts[:-1], stops, mask, PLAIN_CODES if scoring.ambiguous == "iupac" else 255
+        )
+        seeds = np.empty((len(packed.starts), len(columns), count), np.uint32)
+        _hash_columns(packed, slots, columns, overhang, seeds)
+        slack = gaps[columns] + 2 * overhang
+        return cls(packed, slots, columns, seeds, edits, np.array([before, after]), slack)
+
+    def candidates(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For up to 64 groups of rows, the columns that may be near: `Panels.tiles` and `.columns`.
+
+        Only columns after a group's first row are taken.
+        """
+        index = np.zeros(self.slots.mask + 1, np.uint64)
+        everywhere = np.zeros(len(self.slots.starts), np.uint64)
+        _index_rows(self.packed, self.slots, groups, self.shifts, index, everywhere)
+        present, lengths = groups != NOBODY, self.packed.lengths[groups]
+        ranges = np.array(
+            [
+                groups.min(axis=1, where=present, initial=groups.max()),
+                lengths.min(axis=1, where=present, initial=lengths.max()),
+                lengths.max(axis=1, where=present, initial=0),
+            ]
+        )
+        passing, counts = np.empty(len(self.columns), np.uint64), np.zeros(len(groups), np.int64)
+        _sift(
+            *(self.columns, self.packed.lengths, self.slack, self.edits, self.seeds),
+            *(ranges, index, everywhere, passing, counts),
+        )
+        tiles = np.concatenate([[0], np.cumsum(-(-counts // COLUMNS))])
+        chosen = np.full(tiles[-1] * COLUMNS, NOBODY, np.int32)
+        _list_by_group(self.columns, passing, tiles * COLUMNS, chosen)
+        return tiles, chosen.reshape(-1, COLUMNS)
+
+
+@helper
+def _hash(codes: np.ndarray, start: int, slot: int, slots: Slots) -> int:
+    value, highest = np.uint64(slot + 1), 0
+    for at in range(start, start + slots.stops[slot] - slots.starts[slot]):
+        code = codes[np.uint64(at)]
+        value, highest = value * np.uint64(37) + np.uint64(code), max(highest, code)
+    mixed = np.int64(value * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40))
+    return ANYWHERE if highest > slots.highest_code else max(ANYWHERE + 1, mixed & slots.mask)
+
+
+@compiled
+def _hash_columns(
+    packed: Sequences, slots: Slots, columns: np.ndarray, overhang: int, seeds: np.ndarray
+) -> None:
+    for strand in range(len(seeds)):
+        for c in range(len(columns)):
+            start, length = packed.starts[strand, columns[c]], packed.lengths[columns[c]]
+            for slot in range(len(slots.starts)):
+                seeds[strand, c, slot] = ANYWHERE
+                if slots.stops[slot] <= length - overhang:
+                    at = start + slots.starts[slot]
+                    seeds[strand, c, slot] = _hash(packed.codes, at, slot, slots)
+
+
+@compiled
+def _index_rows(
+    packed: Sequences,
+    slots: Slots,
+    groups: np.ndarray,
+    shifts: np.ndarray,
+    index: np.ndarray,
+    everywhere: np.ndarray,
+) -> None:
+    """`everywhere` has, per slot, the groups that any seed may match."""
+    index[ANYWHERE] = ~np.uint64(0)
+    for group in range(len(groups)):
+        bit = np.uint64(1) << np.uint64(group)
+        for row in groups[group]:
+            for slot in range(0 if row == NOBODY else len(slots.starts)):
+                place, last = slots.starts[slot], packed.lengths[row] - slots.stops[slot]
+                for shift in range(-min(place, shifts[0, row]), min(last, shifts[1, row]) + 1):
+                    seed = _hash(packed.codes, packed.starts[0, row] + place + shift, slot, slots)
+                    index[seed] |= bit
+                    if seed == ANYWHERE:
+                        everywhere[slot] |= bit
+
+
+@compiled
+def _sift(
+    columns: np.ndarray,
+    lengths: np.ndarray,
+    slack: np.ndarray,
+    edits: np.ndarray,
+    seeds: np.ndarray,
+    ranges: np.ndarray,
+    index: np.ndarray,
+    everywhere: np.ndarray,
+    passing: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Per column, a bit for each group that passes; per group, how many columns do.
+
+    `ranges` holds each group's first row, shortest length and longest length.
+    """
+    digits, last_first_row = np.empty(32, np.uint64), ranges[0, -1]
+    known_length, suitable = -1, np.uint64(0)
+    for c in range(len(columns)):
+        length = lengths[columns[c]]
+        if length != known_length or columns[c - 1] <= last_first_row:
+            known_length, suitable = length, np.uint64(0)
+            for group in range(len(counts)):
+                close = ranges[1, group] - slack[c] <= length <= ranges[2, group] + slack[c]
+                suitable |= np.uint64(close and ranges[0, group] < columns[c]) << np.uint64(group)
+        passed = np.uint64(0)
+        for strand in range(len(seeds)):
+            # Each group counts down the edits left, in binary across `digits`, and fails below 0.
+            places, alive = 0, suitable
+            while edits[c] >> places:
+                digits[places] = np.uint64(-(edits[c] >> places & 1))
+                places += 1
+            for slot in range(len(everywhere)):
+                if not alive:
+                    break
+                borrow = ~(index[seeds[strand, c, slot]] | everywhere[slot])
+                for place in range(places):
+                    digits[place] ^= borrow
+                    borrow &= digits[place]
+                alive &= ~borrow
+            passed |= alive
+        passing[c] = passed
+        while passed:
+            counts[trailing_zeros(passed)] += 1
+            passed &= passed - np.uint64(1)
+
+
+@compiled
+def _list_by_group(
+    columns: np.ndarray, passing: np.ndarray, ends: np.ndarray, chosen: np.ndarray
+) -> None:
+    for c in range(len(columns)):
+        passed = passing[c]
+        while passed:
+            group = trailing_zeros(passed)
+            chosen[ends[group]] = columns[c]
+            ends[group] += 1
+            passed &= passed - np.uint64(1)

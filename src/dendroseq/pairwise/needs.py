@@ -1,0 +1,38 @@
+"""The memory that clustering takes, and the refusal of what can't fit."""
+
+import numpy as np
+
+from dendroseq.capacity import require_memory
+from dendroseq.pairwise.matrix import pair_count
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.reading.dataset import Dataset
+from dendroseq.settings import Settings
+
+TREE_BYTES_PER_PAIR = 1  # the rows that max and mean linkage keep at hand
+
+
+def matrix_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> int:
+    """Of the whole matrix, or of that of some rows."""
+    if dataset.kind != "sequences":
+        return pair_count(len(dataset)) * dataset.numbers.itemsize
+    lengths = Pairs(dataset.sequences).lengths[... if members is None else members]
+    return pair_count(len(lengths)) * Scoring.of(settings).dtype(lengths).itemsize
+
+
+def tree_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> int:
+    rows = len(dataset if members is None else members)
+    return matrix_bytes(dataset, settings, members) + TREE_BYTES_PER_PAIR * pair_count(rows)
+
+
+def require_room(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> None:
+    """Refuses a tree that won't fit this machine: the whole one, or that of one component."""
+    if members is not None:
+        subject = f"max or mean linkage on {len(members):,} sequences that the cut connects"
+        remedy = "use linkages: min, a stricter cut, or min_size to drop rare sequences"
+    elif dataset.kind == "sequences":
+        subject = f"the tree of {len(dataset):,} distinct sequences"
+        remedy = "set tree: false with a cut such as 97%, or min_size to drop rare sequences"
+    else:
+        subject, remedy = f"the tree of {len(dataset):,} rows", "use fewer, or a larger machine"
+    require_memory(tree_bytes(dataset, settings, members), subject, remedy)

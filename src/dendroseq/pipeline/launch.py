@@ -1,0 +1,56 @@
+"""Start Snakemake on the packaged Snakefile, for `dendroseq run`."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from dendroseq.bundle import ROOT
+from dendroseq.errors import ERROR_PREFIX
+from dendroseq.pipeline import layout
+from dendroseq.pipeline.run import absolute, check_paths
+from dendroseq.settings import Settings
+
+
+def launch(settings: Settings, cores: int, snakemake_args: list[str]) -> int:
+    """Returns the exit status. Snakemake's own account is shown only when it is of use."""
+    check_paths(settings)
+    settings = absolute(settings)
+    work = Path(settings.outdir, layout.WORK)
+    work.mkdir(parents=True, exist_ok=True)
+    # Snakemake works in `outdir`, so no character of that path can pass for a wildcard.
+    with NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=work) as config:
+        json.dump(settings.plain() | {"outdir": "."}, config)
+        config.flush()
+        command = [
+            *(sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")),
+            *("--configfile", config.name, "--cores", str(cores), "--directory", settings.outdir),
+            *map(_shipped_profile, ["", *snakemake_args], snakemake_args),
+        ]
+        with subprocess.Popen(
+            command, stderr=None if snakemake_args else subprocess.PIPE, text=True, errors="replace"
+        ) as snakemake:
+            signal.signal(signal.SIGTERM, lambda *_: snakemake.send_signal(signal.SIGINT))
+            try:
+                account = snakemake.communicate()[1] or ""
+            except KeyboardInterrupt:
+                snakemake.send_signal(signal.SIGINT)
+                snakemake.communicate()
+                print("Interrupted. The same command resumes.", file=sys.stderr)
+                return 130
+
+    if snakemake.returncode:
+        errors = [line for line in account.splitlines() if line.startswith(ERROR_PREFIX)]
+        print(errors[0] if errors else account, file=sys.stderr)
+    elif "Nothing to be done" in account:
+        print(f"Nothing to do: the results in {settings.outdir} are up to date.")
+    return snakemake.returncode
+
+
+def _shipped_profile(previous: str, word: str) -> str:
+    """Lets `--profile slurm` mean the profile that ships with dendroseq, unless there is another."""
+    shipped = ROOT / "profiles" / word
+    is_ours = previous == "--profile" and not Path(word).exists() and shipped.is_dir()
+    return str(shipped) if is_ours else word

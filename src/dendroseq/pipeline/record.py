@@ -1,0 +1,50 @@
+"""What a run says about itself: run.json, and the closing message."""
+
+import platform
+from importlib.metadata import version
+from typing import Any
+
+import dendroseq
+from dendroseq.cuts.clustering import Clustering
+from dendroseq.pairwise.matrix import pair_count
+from dendroseq.pairwise.study import Study
+from dendroseq.pipeline import layout
+from dendroseq.pipeline.job import Job
+from dendroseq.reading.phrases import counted
+from dendroseq.report.notices import notices
+
+LIBRARIES = ("biopython", "matplotlib", "numba", "numpy", "rapidfuzz", "scipy", "snakemake")
+
+
+def run_record(job: Job) -> dict[str, Any]:
+    computed = {"distances": 0, "inside": 0}
+    for phase in computed.keys() & layout.stages(job.settings).keys():
+        counts = job.load(layout.COUNTS.format(phase=phase), dict)
+        computed[phase] = counts["computed"] if counts["ticket"] == job.ticket else 0
+    return {
+        "settings": job.settings.plain(),
+        "versions": {"dendroseq": dendroseq.__version__, "python": platform.python_version()}
+        | {name: version(name) for name in LIBRARIES},
+        "inputs": job.load(layout.INPUTS, list),
+        "records": len(job.dataset.records.ids),
+        "rows": len(job.dataset),
+        "pairs_computed": sum(computed.values()),
+        "pairs_reused": max(0, pair_count(len(job.dataset)) - computed["distances"]),
+    }
+
+
+def closing_message(study: Study, clusterings: list[Clustering], record: dict[str, Any]) -> str:
+    found = [
+        f"  {clustering.linkage}: "
+        + ", ".join(f"{counted(len(p), 'cluster')} at {p.cut}" for p in clustering.partitions)
+        for clustering in clusterings
+    ]
+    return "\n".join(
+        [
+            f"\nDone: {counted(record['records'], 'record')} in {counted(record['rows'], 'row')}; "
+            f"{counted(record['pairs_computed'], 'pair')} computed, {record['pairs_reused']:,} reused.",
+            *found,
+            *(f"Note: {notice}" for notice in notices(study)),
+            f"Results are in {study.settings.outdir}; start with report.html.",
+        ]
+    )

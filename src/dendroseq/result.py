@@ -1,0 +1,135 @@
+"""What `dendroseq.cluster` returns."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from dendroseq.cuts.clustering import Clustering, Partition
+from dendroseq.errors import SettingsError
+from dendroseq.exports import tables
+from dendroseq.pairwise.study import Study
+from dendroseq.settings import parse_value
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Tables and figures. Where no `linkage` or `cut` is named, the first is meant.
+
+    Tables are DataFrames with the columns of the files of the same names. Figures are drawn on
+    `ax` if one is given.
+    """
+
+    study: Study
+    clusterings: list[Clustering]
+
+    @property
+    def sequences(self) -> pd.DataFrame:
+        """A line per input record, with its row or the reason why it was left out."""
+        return pd.DataFrame(tables.sequence_table(self.study.dataset))
+
+    @property
+    def distances(self) -> np.ndarray:
+        """The condensed matrix over rows: for sequences, the raw costs."""
+        self._require_tree("distances")
+        assert self.study.matrix is not None
+        return self.study.matrix.values
+
+    @property
+    def notices(self) -> list[str]:
+        """What a careful analyst would notice about the input."""
+        from dendroseq.report.notices import notices
+
+        return notices(self.study)
+
+    def tree(self, linkage: str | None = None) -> np.ndarray:
+        """SciPy's linkage matrix; leaf i is row i."""
+        self._require_tree("tree")
+        return np.asarray(self._clustering(linkage).tree)
+
+    def clusters(self, linkage: str | None = None) -> pd.DataFrame:
+        """A line per clustered record, and a column per cut."""
+        return pd.DataFrame(tables.cluster_table(self.study.dataset, self._clustering(linkage)))
+
+    def summary(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:
+        """A line per cluster."""
+        return pd.DataFrame(tables.summary_table(self.study.dataset, self._partition(linkage, cut)))
+
+    def dendrogram(
+        self, linkage: str | None = None, cut: Any = None, ax: "Axes | None" = None
+    ) -> "Figure":
+        from dendroseq.figures.dendrogram import dendrogram
+
+        self._require_tree("dendrogram")
+        return dendrogram(
+            self.study, self._clustering(linkage), self._partition(linkage, cut), ax=ax
+        )
+
+    def heatmap(self, linkage: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        from dendroseq.figures.heatmap import heatmap
+
+        self._require_tree("heatmap")
+        return heatmap(self.study, self._clustering(linkage), ax=ax)
+
+    def scatter(
+        self, linkage: str | None = None, cut: Any = None, ax: "Axes | None" = None
+    ) -> "Figure":
+        from dendroseq.figures.scatter import scatter
+
+        self._require_tree("scatter")
+        name = self._clustering(linkage).linkage
+        return scatter(self.study, self._partition(linkage, cut), ax=ax, linkage=name)
+
+    def curve(self, linkage: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """Cluster count and silhouette across heights, for choosing a cut."""
+        from dendroseq.figures.curve import curve
+
+        self._require_tree("curve")
+        return curve(self.study, self._clustering(linkage), ax=ax)
+
+    def histogram(self, ax: "Axes | None" = None) -> "Figure":
+        from dendroseq.figures.histogram import histogram
+
+        self._require_tree("histogram")
+        return histogram(self.study, self.clusterings, ax=ax)
+
+    def sizes(self, linkage: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """Cluster sizes and rank abundance."""
+        from dendroseq.figures.sizes import sizes
+
+        return sizes(self.study, self._clustering(linkage), ax=ax)
+
+    def __repr__(self) -> str:
+        found = (f"{c.linkage} {p.cut}: {len(p):,}" for c in self.clusterings for p in c.partitions)
+        return f"<Result: {len(self.study.dataset):,} rows; clusters by {', '.join(found)}>"
+
+    def _repr_html_(self) -> str:
+        from dendroseq.report.notebook import summary_html
+
+        return summary_html(self.study, self.clusterings)
+
+    def _clustering(self, linkage: str | None) -> Clustering:
+        return self.clusterings[self._place("linkages", linkage)]
+
+    def _partition(self, linkage: str | None, cut: Any) -> Partition:
+        return self._clustering(linkage).partitions[self._place("cuts", cut)]
+
+    def _place(self, key: str, value: Any) -> int:
+        present = getattr(self.study.settings, key)
+        wanted = present[0] if value is None else parse_value(key, value)[0]
+        if wanted not in present:
+            raise SettingsError(
+                f"'{value}' is not among the {key} of this result: {', '.join(map(str, present))}"
+            )
+        return present.index(wanted)
+
+    def _require_tree(self, name: str) -> None:
+        if not self.study.settings.tree:
+            raise SettingsError(
+                f"there is no {name} with tree=False; see clusters, summary and sizes"
+            )

@@ -1,0 +1,162 @@
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from Bio import Phylo
+from oracles import families
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+from runs import DENDROSEQ, answers, call, files, record, run, write_fasta
+from scipy.cluster.hierarchy import is_valid_linkage
+from scipy.io import mmread
+from scipy.spatial.distance import squareform
+
+import dendroseq
+from dendroseq.bundle import ROOT
+
+
+def table(path):
+    return pd.read_csv(path, sep="\t")
+
+
+def test_every_output_in_a_folder_with_awkward_names(tmp_path):
+    sequences = families(random.Random(0), 70, 120, 6)
+    source = write_fasta(tmp_path / "my {genes} é.fa", sequences)
+    out = tmp_path / "out {1} 'x'"
+    keys = {"linkages": "single,max,mean,divisive", "cuts": "97%,k=3,auto"}
+    done = run(
+        *(tmp_path, source, "-o", out, "--chunks", 2, "--engine", "simd"),
+        *(word for key, value in keys.items() for word in (f"--{key}", value)),
+        *("--exports", "tsv,phylip,pickle,edges,similarity,uc,clstr,otu,biom"),
+    )
+    assert done.stderr == ""
+    assert done.stdout.splitlines()[-1] == f"Results are in {out}; start with report.html."
+
+    rows = table(out / "sequences.tsv")["row"].to_numpy()
+    matrix = np.load(out / "distances.npy")
+    expected = cdist(sequences, sequences, scorer=Levenshtein.distance)
+    assert matrix.dtype == np.uint8
+    assert np.array_equal(squareform(matrix)[np.ix_(rows, rows)], expected)
+    counts = {
+        key: record(out)[key] for key in ("records", "rows", "pairs_computed", "pairs_reused")
+    }
+    assert list(counts.values()) == [70, len(set(sequences)), len(matrix), 0]
+
+    result = dendroseq.cluster(source, **keys)
+    for linkage in ("min", "max", "mean", "divisive"):
+        tree = np.load(out / linkage / "linkage.npy")
+        assert is_valid_linkage(tree)
+        assert np.array_equal(tree, result.tree(linkage))
+        assert table(out / linkage / "clusters.tsv").equals(result.clusters(linkage))
+        assert Phylo.read(out / linkage / "tree.nwk", "newick").count_terminals() == 70
+        assert len(table(out / linkage / "k=3" / "summary.tsv")) == 3
+    assert all(path.stat().st_size for path in files(out).values())
+
+
+@pytest.mark.parametrize(
+    ("sequences", "options"),
+    [(["ACGT"] * 3, []), (["ACGT", "AGGT"], []), (["ACGT"], ["--tree", "false", "--cuts", "1"])],
+)
+def test_the_smallest_inputs_give_complete_results(tmp_path, sequences, options):
+    run(tmp_path, write_fasta(tmp_path / "in.fa", sequences), "--linkages", "mean", *options)
+    assert len(table(tmp_path / "results/mean/clusters.tsv")) == len(sequences)
+    assert (tmp_path / "results/report.html").exists()
+
+
+def test_the_eight_points(tmp_path):
+    run(
+        ROOT,
+        "--configfile",
+        "resources/points/config.yaml",
+        "-o",
+        tmp_path,
+        "--cache",
+        tmp_path / "c",
+    )
+    assert table(tmp_path / "min/clusters.tsv")["4"].tolist() == [2, 2, 2, 1, 1, 1, 1, 3]
+    points = np.loadtxt(ROOT / "resources/points/eight_points.csv", delimiter=",", skiprows=1)
+    within = np.linalg.norm(points[:, None] - points, axis=2) <= 4
+    assert np.array_equal(mmread(tmp_path / "min/4/similarity.mtx").toarray(), within)
+
+
+def test_a_ready_matrix(tmp_path):
+    (tmp_path / "d.csv").write_text(",c,a,b\nc,0,5,7.5\na,5,0,1\nb,7.5,1,0\n")
+    run(tmp_path, "d.csv", "--kind", "matrix", "--linkages", "mean", "--cuts", "1")
+    assert np.load(tmp_path / "results/mean/linkage.npy")[:, 2].tolist() == [1, 6.25]
+
+
+def test_without_a_tree_the_clusters_and_exports_are_the_same(tmp_path):
+    source = write_fasta(tmp_path / "in.fa", families(random.Random(1), 300, 600, 20, founders=2))
+    common = [source, "--cuts", "97%,98%", "--linkages", "min,mean", "--exports", "edges,otu"]
+    run(tmp_path, *common, "-o", "sparse", "--tree", "false", "--chunks", 3)
+    run(tmp_path, *common, "-o", "full")
+    full, sparse = answers(tmp_path / "full"), answers(tmp_path / "sparse")
+    assert "distances.npy" not in sparse
+    for name in (
+        "min/clusters.tsv",
+        "mean/clusters.tsv",
+        "min/97%/edges.tsv",
+        "mean/98%/edges.tsv",
+    ):
+        assert sparse[name] == full[name]
+    assert sparse["mean/97%/representatives.fa"] == full["mean/97%/representatives.fa"]
+    assert table(tmp_path / "sparse/mean/97%/summary.tsv")["silhouette"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "words"),
+    [
+        (["absent.fa"], 1, "absent.fa: No such file"),
+        (["empty.fa"], 1, "empty.fa"),
+        (["prose.fa"], 1, "prose.fa"),
+        (["two.fa", "--cuts", "k=3"], 1, "fewer rows"),
+        (["two.fa", "--linkage", "min"], 2, "did you mean '--linkages'"),
+        (["two.fa", "--linkages", "min,maen"], 2, "did you mean 'mean'"),
+        (["two.fa", "--cores", "0"], 2, "--cores"),
+        (["--configfile", "typo.yaml"], 2, "unknown key 'missmatch'; did you mean 'mismatch'"),
+        (["sequences.tsv", "-o", "."], 2, "would overwrite"),
+    ],
+)
+def test_bad_input_gets_one_line(tmp_path, args, status, words):
+    (tmp_path / "empty.fa").touch()
+    (tmp_path / "prose.fa").write_text("Dear colleague, the sequences follow in my next mail.\n")
+    (tmp_path / "typo.yaml").write_text("missmatch: 2\n")
+    (tmp_path / "sequences.tsv").write_text("id\tsequence\na\tACGT\n")
+    write_fasta(tmp_path / "two.fa", ["ACGT", "AGGT"])
+    (line,) = run(tmp_path, *args, status=status).stderr.splitlines()
+    assert words in line
+    assert (tmp_path / "sequences.tsv").read_text() == "id\tsequence\na\tACGT\n"
+
+
+def test_help_names_every_key_and_loads_no_heavy_library(tmp_path):
+    done = call([sys.executable, "-X", "importtime", *DENDROSEQ[1:], "run", "--help"], tmp_path)
+    assert "--end-gaps" in done.stdout
+    assert not {"numpy", "snakemake"} & set(done.stderr.split())
+
+
+def test_the_cache_command(tmp_path):
+    call([sys.executable, "-c", FILL_CACHE], tmp_path)
+    (tmp_path / ".dendroseq-cache/v1/notes.txt").write_text("mine")
+    assert "gap=1" in call([*DENDROSEQ, "cache"], tmp_path).stdout
+    call([*DENDROSEQ, "cache", "prune"], tmp_path, status=2)
+    assert "gap=1" in call([*DENDROSEQ, "cache", "prune", "--max-size", "1G"], tmp_path).stdout
+    assert "gap=1" not in call([*DENDROSEQ, "cache", "prune", "--all"], tmp_path).stdout
+    assert list(files(tmp_path / ".dendroseq-cache")) == ["v1/notes.txt"]
+
+
+FILL_CACHE = """
+import pathlib, numpy
+from dendroseq.caching.matrices import MatrixCache
+from dendroseq.pairwise.scoring import Scoring
+MatrixCache(pathlib.Path(".dendroseq-cache"), [b"A", b"C"], Scoring(), "auto").matrix(numpy.arange(2), [], 1)
+"""
+
+
+def test_compiling_needs_no_writable_folder(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    code = "import dendroseq; print(dendroseq.linkage([1, 2, 3], 'min')[:, 2])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[1. 2.]\n"
