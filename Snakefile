@@ -36,6 +36,7 @@ rule all:
     default_target: not IS_MODULE
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/read.smk"
 include: "workflow/rules/distances.smk"
 include: "workflow/rules/trees.smk"

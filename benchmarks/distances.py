@@ -121,9 +121,8 @@ def main() -> None:
         print(f"{path.name}: {len(sequences):,} sequences, dendroseq {ours:.3g} s")
         if args.options:
             for option in [{"threads": 1}, *OPTIONS]:
-                print(
-                    f"  {option}: {timed(partial(run, **option), args.budget)[0] / ours:.2f}x the time"
-                )
+                seconds = timed(partial(run, **option), args.budget)[0]
+                print(f"  {option}: {seconds / ours:.2f}x the time")
             continue
         times = {
             name: peer_seconds(peer, sequences, found, args.budget) / credit

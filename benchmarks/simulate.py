@@ -32,7 +32,7 @@ def genomes(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
 
 
 def amplicons(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
-    """253 letters of the V4 region, from templates of log-normal abundance, with about 1% errors."""
+    """253 letters of the V4 region, from templates of log-normal abundance, with 1% errors."""
     found = filter(None, map(V4_PRIMER.search, sources))
     templates = [match.string[match.end() : match.end() + 253] for match in found]
     weights = [rng.lognormvariate(0, 1) for _ in templates]

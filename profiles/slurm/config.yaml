@@ -1,8 +1,10 @@
-# snakemake --profile profiles/slurm      or      dendroseq run ... -- --profile slurm
+# snakemake --profile profiles/slurm      or      dendroseq run ... --slurm
 # Memory and time come from the plan, and grow with each retry.
 executor: slurm
 jobs: 200
 local-cores: 2
+# Small jobs start soonest and fit any node. A chunk makes good use of up to 8 threads.
+max-threads: 2
 retries: 2
 latency-wait: 60
 show-failed-logs: true

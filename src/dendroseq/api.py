@@ -63,11 +63,16 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
 def _names_files(given: Any) -> bool:
     """A list of strings holds paths, and not sequences, if some file is among them."""
     if isinstance(given, list | tuple):
-        paths = (item for item in given[:10] if isinstance(item, str | os.PathLike))
         return any(
-            not isinstance(path, str) or "/" in path or os.path.isfile(path) for path in paths
-        )  # noqa: PTH113
+            isinstance(item, os.PathLike) or (isinstance(item, str) and _is_path(item))
+            for item in given[:10]
+        )
     return isinstance(given, str | os.PathLike)
+
+
+def _is_path(text: str) -> bool:
+    """Unlike `Path.is_file`, `isfile` takes text of any length."""
+    return "/" in text or os.path.isfile(text)  # noqa: PTH113
 
 
 def _distances(dataset: Dataset, settings: Settings, threads: int) -> np.ndarray:

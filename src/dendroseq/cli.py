@@ -35,7 +35,7 @@ def main() -> None:
             return _cache(args)
         from dendroseq.pipeline.launch import launch
 
-        sys.exit(launch(_settings(args), args.cores, words[end + 1 :]))
+        sys.exit(launch(_settings(args), args.cores, args.slurm, words[end + 1 :]))
 
 
 def _parsers() -> tuple[Parser, dict[str, Parser]]:
@@ -51,7 +51,8 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
         allow_abbrev=False,
     )
     run.add_argument("files", nargs="*", metavar="INPUT", help=KEYS["input"].metadata["help"])
-    run.add_argument("-c", "--cores", type=_cores, default="all", metavar="N", help="[all]")
+    run.add_argument("-c", "--cores", type=_cores, metavar="N", help="Cores to use. [all]")
+    run.add_argument("--slurm", action="store_true", help="Submit the jobs to Slurm.")
     run.add_argument(
         "--configfile", type=Path, metavar="F", help="Keys in YAML; flags override them."
     )

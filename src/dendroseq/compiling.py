@@ -10,12 +10,13 @@ import logging
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+import numba.extending
 from numba.core.compiler_lock import global_compiler_lock
 from xxhash import xxh3_64_hexdigest
 
@@ -23,9 +24,17 @@ from dendroseq.bundle import code_folder
 
 log = logging.getLogger(__name__)
 
-helper: Callable[..., Any] = numba.njit(
-    nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+# In compiled code these are casts that give plain numbers, and callers of an intrinsic omit its
+# first argument. Their own annotations say otherwise.
+int32: Any = numba.int32
+int64: Any = numba.int64
+uint64: Any = numba.uint64
+intrinsic: Any = numba.extending.intrinsic
+
+_njit: Any = numba.njit
+_jit = partial(_njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+helper: Callable[..., Any] = _jit(no_cpython_wrapper=True)
 """Decorates a function that only compiled functions call."""
 
 
@@ -34,13 +43,11 @@ def compiled(function: Callable[..., Any]) -> Any:
     folder = _folder()
     shared_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
     try:
-        dispatcher = numba.njit(
-            function, nogil=True, error_model="numpy", no_cfunc_wrapper=True, cache=bool(folder)
-        )
+        dispatcher = _jit(function, cache=bool(folder))
     finally:
         numba.config.CACHE_DIR = shared_folder  # type: ignore[attr-defined]
     if folder:
-        dispatcher.compile = _one_at_a_time(dispatcher.compile, folder / function.__name__)
+        dispatcher.compile = _one_at_a_time(dispatcher.compile, folder, function)
     return dispatcher
 
 
@@ -62,13 +69,16 @@ def _folder() -> Path | None:
     folder = code_folder() / f"{cpu_name()}-{xxh3_64_hexdigest(target.encode())}"
     with suppress(OSError):
         folder.mkdir(parents=True)
-        log.info("Compiling for this CPU. That takes some seconds, this once.")
     return folder if os.access(folder, os.W_OK) else None
 
 
-def _one_at_a_time(compile_: Callable[[Any], Any], name: Path) -> Callable[[Any], Any]:
+def _one_at_a_time(compile_: Callable[..., Any], folder: Path, function: Callable[..., Any]) -> Any:
     def locked(signature: Any) -> Any:
-        with global_compiler_lock, name.with_suffix(".lock").open("a") as lock:
+        stage = function.__module__.split(".")[1]
+        with suppress(OSError):
+            (folder / f"{stage}.announced").touch(exist_ok=False)
+            log.warning(f"Compiling dendroseq.{stage} for this CPU: some seconds, this once.")
+        with global_compiler_lock, (folder / f"{function.__name__}.lock").open("a") as lock:
             with suppress(OSError):  # some network file systems have no locks
                 fcntl.flock(lock, fcntl.LOCK_EX)
             return compile_(signature)

@@ -151,7 +151,8 @@ FILL_CACHE = """
 import pathlib, numpy
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.pairwise.scoring import Scoring
-MatrixCache(pathlib.Path(".dendroseq-cache"), [b"A", b"C"], Scoring(), "auto").matrix(numpy.arange(2), [], 1)
+cache = MatrixCache(pathlib.Path(".dendroseq-cache"), [b"A", b"C"], Scoring(), "auto")
+cache.matrix(numpy.arange(2), [], 1)
 """
 
 

@@ -32,7 +32,7 @@ def test_slurm_gives_the_local_results_though_a_chunk_is_cancelled(tmp_path):
     done = call(
         [
             *(Path(__file__).with_name("one_node_slurm.sh"), "bash", "-c", CANCEL_A_CHUNK, "-"),
-            *(*DENDROSEQ, "run", *options, "-o", "slurm", "--", "--profile", "slurm"),
+            *(*DENDROSEQ, "run", *options, "-o", "slurm", "--slurm", "--"),
             *("--slurm-init-seconds-before-status-checks", "1"),
             *("--seconds-between-status-checks", "1"),
         ],

@@ -1,11 +1,3 @@
-def chunks_of(phase):
-    def chunks(wildcards):
-        checkpoints.plan.get(phase=phase)
-        return RUN.chunks(phase)
-
-    return chunks
-
-
 checkpoint plan:
     """Look up which pairs the cache lacks, and deal them out in chunks of equal work."""
     input:

@@ -1,6 +1,3 @@
-METADATA = [RUN.settings.metadata] if RUN.settings.metadata else []
-
-
 if RUN.settings.tree:
 
     rule tree:
@@ -28,7 +25,7 @@ rule cuts:
     input:
         ticket=RUN.ticket("cuts-{linkage}"),
         earlier=RUN.needs("cuts-{linkage}"),
-        metadata=watched(METADATA),
+        metadata=watched(filter(None, [RUN.settings.metadata])),
     output:
         RUN.outputs("cuts-{linkage}"),
     log:

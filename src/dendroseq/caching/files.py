@@ -103,23 +103,23 @@ def load(path: Path) -> np.ndarray | None:
     except OSError:
         return None
     *prefix, checksum = path.name.removesuffix(".npy").removesuffix(".keys").split(".")
-    if _checksum("".join(f"{part}." for part in prefix), data) != checksum:
+    if _checksum("".join(f"{part}." for part in prefix), data.data) != checksum:
         with suppress(OSError):
             path.unlink()
         return None
     with suppress(OSError):  # pruning goes by this; in a shared cache it may not be allowed
         os.utime(path)
-    header = io.BytesIO(data[:1024])
+    header = io.BytesIO(data[:1024].data)
     np.lib.format.read_magic(header)
     dtype = np.lib.format.read_array_header_1_0(header)[2]
     return np.frombuffer(data, dtype, offset=header.tell())
 
 
-def npy_parts(array: np.ndarray) -> tuple[bytes, np.ndarray]:
+def npy_parts(array: np.ndarray) -> tuple[bytes, memoryview]:
     """The header and the bytes of a .npy file. `np.save` would hide why a write failed."""
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
-    return header.getvalue(), array.ravel().view(np.uint8)
+    return header.getvalue(), array.ravel().view(np.uint8).data
 
 
 def _keys(sequences: Sequence[bytes]) -> np.ndarray:
@@ -153,8 +153,8 @@ def _save(folder: Path, prefix: str, array: np.ndarray, suffix: str) -> Path:
     return path
 
 
-def _checksum(prefix: str, *parts: bytes | np.ndarray) -> str:
+def _checksum(prefix: str, *parts: bytes | memoryview) -> str:
     checksum = xxh3_128(prefix.encode())
     for part in parts:
-        checksum.update(memoryview(part))  # type: ignore[arg-type]
+        checksum.update(part)
     return checksum.hexdigest()

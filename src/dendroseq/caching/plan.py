@@ -76,7 +76,7 @@ def missing(count: int, stored: list[Stored]) -> list[Block]:
 def deal(
     blocks: list[Block], lengths: np.ndarray, seconds: float, chunks: int | str, side: int
 ) -> list[list[Block]]:
-    """Cuts blocks, which take `seconds` in all, to at most `side` squared pairs and shares them out.
+    """Cuts blocks, which take `seconds` in all, to at most `side` squared pairs and deals them.
 
     There are fewer chunks than asked for only where there are fewer blocks.
     """

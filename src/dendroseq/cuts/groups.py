@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from dendroseq.errors import InputError
+from dendroseq.pairwise.ties import bound
 from dendroseq.settings import Cut
-from dendroseq.trees.ties import bound
 
 
 def check_counts(cuts: Iterable[Cut], rows: int) -> None:

@@ -8,9 +8,9 @@ from dendroseq.cuts.agreement import agreement
 from dendroseq.cuts.clustering import Partition, Summary
 from dendroseq.cuts.groups import number_clusters
 from dendroseq.pairwise.study import Study
+from dendroseq.pairwise.ties import TIE
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
 from dendroseq.settings import Cut
-from dendroseq.trees.ties import TIE
 
 NO_ROW = -1
 

@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from dendroseq.pairwise.matrix import Matrix, row_offsets
-from dendroseq.trees.ties import bound
+from dendroseq.pairwise.ties import bound
 
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Rows i, rows j, and their distances."""

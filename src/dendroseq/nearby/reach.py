@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendroseq.pairwise.matrix import Scale
-from dendroseq.trees.ties import bound
 from dendroseq.pairwise.scoring import Scoring
+from dendroseq.pairwise.ties import bound
 from dendroseq.settings import Settings
 
 

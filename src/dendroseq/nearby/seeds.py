@@ -7,12 +7,12 @@ and pooling the rows of a group, only let more through.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
-from dendroseq.compiling import compiled, helper
+from dendroseq.compiling import compiled, helper, int64, uint64
 from dendroseq.pairwise.kernel.panel import NOBODY, Sequences
 from dendroseq.pairwise.kernel.vectors import COLUMNS
 from dendroseq.pairwise.scoring import Scoring
@@ -22,6 +22,8 @@ SEED = 12  # letters: long enough to be rare, where there are letters to spare
 LONGEST_SEED = 16
 PLAIN_CODES = 4  # padding, then A, C, G and T, come first in the kernel's alphabet
 ANYWHERE = 0  # the hash of a seed that says nothing: ambiguous, or beyond the sequence
+
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 class Slots(NamedTuple):
@@ -103,11 +105,11 @@ class SeedFilter:
 
 @helper
 def _hash(codes: np.ndarray, start: int, slot: int, slots: Slots) -> int:
-    value, highest = np.uint64(slot + 1), 0
+    value, highest = uint64(slot + 1), 0
     for at in range(start, start + slots.stops[slot] - slots.starts[slot]):
-        code = codes[np.uint64(at)]
-        value, highest = value * np.uint64(37) + np.uint64(code), max(highest, code)
-    mixed = np.int64(value * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40))
+        code = codes[uint64(at)]
+        value, highest = value * uint64(37) + uint64(code), max(highest, code)
+    mixed = int64(value * uint64(0x9E3779B97F4A7C15) >> uint64(40))
     return ANYWHERE if highest > slots.highest_code else max(ANYWHERE + 1, mixed & slots.mask)
 
 
@@ -135,9 +137,9 @@ def _index_rows(
     everywhere: np.ndarray,
 ) -> None:
     """`everywhere` has, per slot, the groups that any seed may match."""
-    index[ANYWHERE] = ~np.uint64(0)
+    index[ANYWHERE] = ~uint64(0)
     for group in range(len(groups)):
-        bit = np.uint64(1) << np.uint64(group)
+        bit = uint64(1) << uint64(group)
         for row in groups[group]:
             for slot in range(0 if row == NOBODY else len(slots.starts)):
                 place, last = slots.starts[slot], packed.lengths[row] - slots.stops[slot]
@@ -166,20 +168,20 @@ def _sift(
     `ranges` holds each group's first row, shortest length and longest length.
     """
     digits, last_first_row = np.empty(32, np.uint64), ranges[0, -1]
-    known_length, suitable = -1, np.uint64(0)
+    known_length, suitable = -1, uint64(0)
     for c in range(len(columns)):
         length = lengths[columns[c]]
         if length != known_length or columns[c - 1] <= last_first_row:
-            known_length, suitable = length, np.uint64(0)
+            known_length, suitable = length, uint64(0)
             for group in range(len(counts)):
                 close = ranges[1, group] - slack[c] <= length <= ranges[2, group] + slack[c]
-                suitable |= np.uint64(close and ranges[0, group] < columns[c]) << np.uint64(group)
-        passed = np.uint64(0)
+                suitable |= uint64(close and ranges[0, group] < columns[c]) << uint64(group)
+        passed = uint64(0)
         for strand in range(len(seeds)):
             # Each group counts down the edits left, in binary across `digits`, and fails below 0.
             places, alive = 0, suitable
             while edits[c] >> places:
-                digits[places] = np.uint64(-(edits[c] >> places & 1))
+                digits[places] = uint64(-(edits[c] >> places & 1))
                 places += 1
             for slot in range(len(everywhere)):
                 if not alive:
@@ -193,7 +195,7 @@ def _sift(
         passing[c] = passed
         while passed:
             counts[trailing_zeros(passed)] += 1
-            passed &= passed - np.uint64(1)
+            passed &= passed - uint64(1)
 
 
 @compiled
@@ -206,4 +208,4 @@ def _list_by_group(
             group = trailing_zeros(passed)
             chosen[ends[group]] = columns[c]
             ends[group] += 1
-            passed &= passed - np.uint64(1)
+            passed &= passed - uint64(1)

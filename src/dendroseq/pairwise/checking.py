@@ -16,7 +16,7 @@ MOST_CELLS = 10**9  # that rapidfuzz is asked to visit one by one
 def check(
     first: Sequence[bytes], second: Sequence[bytes], found: np.ndarray, scoring: Scoring
 ) -> None:
-    """Stops the run unless the kernel's distances are right, for the few shortest of these pairs."""
+    """Stops the run unless the kernel's distances are right for the shortest of these pairs."""
     claims = sorted(zip(first, second, found.tolist(), strict=True), key=lambda c: len(c[0] + c[1]))
     for a, b, claimed in claims[: CHECKED_PAIRS if scoring.is_bit_parallel else 2]:
         if scoring.is_bit_parallel or (scoring.is_levenshtein and len(a) * len(b) < MOST_CELLS):

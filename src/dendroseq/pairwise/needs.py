@@ -9,7 +9,16 @@ from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.dataset import Dataset
 from dendroseq.settings import Settings
 
-TREE_BYTES_PER_PAIR = 1  # the rows that max and mean linkage keep at hand
+ROWS_PER_SLOT = 32
+AMPLE_ROWS_PER_SLOT = 8  # spares most reading again, even where the data has no structure
+AMPLE_BYTES = 2**30
+MIN_SLOTS = 256
+
+
+def slot_count(rows: int) -> int:
+    """How many float64 rows max and mean linkage may hold in their pool."""
+    ample = min(rows // AMPLE_ROWS_PER_SLOT, AMPLE_BYTES // (8 * rows))
+    return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 
 def matrix_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> int:
@@ -22,7 +31,7 @@ def matrix_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | Non
 
 def tree_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> int:
     rows = len(dataset if members is None else members)
-    return matrix_bytes(dataset, settings, members) + TREE_BYTES_PER_PAIR * pair_count(rows)
+    return matrix_bytes(dataset, settings, members) + 8 * rows * slot_count(rows)
 
 
 def require_room(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> None:

@@ -66,7 +66,7 @@ class Pairs:
 
 
 def cells_between(rows: np.ndarray, columns: np.ndarray | None = None) -> float:
-    """In the alignment matrices of sequences of these lengths; of the rows alone, without columns."""
+    """In the alignment matrices of sequences of these lengths; without columns, among the rows."""
     if columns is None:
         return (float(rows.sum()) ** 2 - np.square(rows, dtype=float).sum()) / 2
     return float(rows.sum()) * float(columns.sum())

@@ -25,8 +25,9 @@ def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, hint: int | None, thre
             found = _on_strands(cdist, first, second, scoring, workers=threads)
         else:  # only cpdist heeds a hint
             found = np.zeros((len(rows), len(columns)), np.int32)
-            i, j = np.nonzero(np.less.outer(rows, columns))
-            found[i, j] = each(
+            wanted = np.less.outer(rows, columns)
+            i, j = (index.tolist() for index in wanted.nonzero())
+            found[wanted] = each(
                 [first[k] for k in i], [second[k] for k in j], scoring, hint, threads
             )
         for row, line, offset in zip(

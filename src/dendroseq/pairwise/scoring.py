@@ -22,7 +22,8 @@ class Scoring:
     @classmethod
     def of(cls, settings: Settings) -> "Scoring":
         chosen = {field.name: getattr(settings, field.name) for field in fields(cls)}
-        return cls(**chosen | {"end_gaps": settings.end_gaps or "count"})
+        chosen["end_gaps"] = settings.end_gaps or "count"
+        return cls(**chosen)
 
     @property
     def is_levenshtein(self) -> bool:

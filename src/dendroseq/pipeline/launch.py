@@ -12,25 +12,33 @@ from dendroseq.errors import ERROR_PREFIX
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.run import absolute, check_paths
 from dendroseq.settings import Settings
+from dendroseq.threads import available_cores
 
 
-def launch(settings: Settings, cores: int, snakemake_args: list[str]) -> int:
+def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: list[str]) -> int:
     """Returns the exit status. Snakemake's own account is shown only when it is of use."""
     check_paths(settings)
     settings = absolute(settings)
     work = Path(settings.outdir, layout.WORK)
     work.mkdir(parents=True, exist_ok=True)
+    # On a cluster, --cores would limit all jobs together to what this machine has.
+    elsewhere = slurm or not {"--executor", "-e"}.isdisjoint(snakemake_args)
     # Snakemake works in `outdir`, so no character of that path can pass for a wildcard.
     with NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=work) as config:
         json.dump(settings.plain() | {"outdir": "."}, config)
         config.flush()
         command = [
             *(sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")),
-            *("--configfile", config.name, "--cores", str(cores), "--directory", settings.outdir),
-            *map(_shipped_profile, ["", *snakemake_args], snakemake_args),
+            *("--configfile", config.name, "--directory", settings.outdir),
+            *(["--profile", str(ROOT / "profiles" / "slurm")] if slurm else []),
+            *(["--cores", str(cores or available_cores())] if cores or not elsewhere else []),
+            *snakemake_args,
         ]
         with subprocess.Popen(
-            command, stderr=None if snakemake_args else subprocess.PIPE, text=True, errors="replace"
+            command,
+            stderr=None if slurm or snakemake_args else subprocess.PIPE,
+            text=True,
+            errors="replace",
         ) as snakemake:
             signal.signal(signal.SIGTERM, lambda *_: snakemake.send_signal(signal.SIGINT))
             try:
@@ -47,10 +55,3 @@ def launch(settings: Settings, cores: int, snakemake_args: list[str]) -> int:
     elif "Nothing to be done" in account:
         print(f"Nothing to do: the results in {settings.outdir} are up to date.")
     return snakemake.returncode
-
-
-def _shipped_profile(previous: str, word: str) -> str:
-    """Lets `--profile slurm` mean the profile that ships with dendroseq, unless there is another."""
-    shipped = ROOT / "profiles" / word
-    is_ours = previous == "--profile" and not Path(word).exists() and shipped.is_dir()
-    return str(shipped) if is_ours else word

@@ -106,7 +106,12 @@ class Receipts:
 
     def _fingerprint(self, stage: Stage, inputs: Checksums) -> str:
         plain, metadata = self.settings.plain(), self.settings.metadata
-        parts = [self._source, inputs, stage.files, {key: plain[key] for key in sorted(stage.keys)}]
+        parts: list[Any] = [
+            self._source,
+            inputs,
+            stage.files,
+            {key: plain[key] for key in sorted(stage.keys)},
+        ]
         if metadata and "metadata" in stage.keys:
             parts.append(Path(metadata).is_file() and _digest(Path(metadata), xxh3_128))
         return xxh3_128(json.dumps(parts).encode()).hexdigest()

@@ -42,7 +42,8 @@ def closing_message(study: Study, clusterings: list[Clustering], record: dict[st
     return "\n".join(
         [
             f"\nDone: {counted(record['records'], 'record')} in {counted(record['rows'], 'row')}; "
-            f"{counted(record['pairs_computed'], 'pair')} computed, {record['pairs_reused']:,} reused.",
+            f"{counted(record['pairs_computed'], 'pair')} computed, "
+            f"{record['pairs_reused']:,} reused.",
             *found,
             *(f"Note: {notice}" for notice in notices(study)),
             f"Results are in {study.settings.outdir}; start with report.html.",

@@ -62,6 +62,11 @@ class Run:
     def of(cls, config: Mapping[str, Any], *, main: bool, as_module: bool, local: bool) -> "Run":
         """Only the `main` process decides what is current. A module's input may not exist yet."""
         given = resolve(config)
+        if "{" in given.outdir:
+            raise SettingsError(
+                f"outdir: Snakemake takes the braces in '{given.outdir}' for a wildcard; "
+                "use `dendroseq run`, or give this folder as --directory with outdir=."
+            )
         settings, tickets, ticket = absolute(given), {}, secrets.token_hex(8)
         try:
             inputs = list(map(str, check_paths(given)))
@@ -78,7 +83,7 @@ class Run:
 
     def path(self, file: str) -> str:
         """A pattern: wildcards in `file` stay wildcards."""
-        return str(Path(str(self.outdir).replace("{", "{{").replace("}", "}}"), file))
+        return str(self.outdir / file)
 
     def outputs(self, stage: str) -> list[str]:
         """The files of a stage such as `read` or `tree-{linkage}`; none if the run lacks it."""
@@ -145,7 +150,8 @@ class Run:
             )
         except BlockingIOError:
             raise DendroseqError(
-                f"another run is writing to {self.settings.outdir}; wait for it, or use another outdir"
+                f"another run is writing to {self.settings.outdir}; "
+                "wait for it, or use another outdir"
             ) from None
         except OSError:  # some network file systems have no locks
             pass

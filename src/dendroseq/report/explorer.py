@@ -17,7 +17,7 @@ from dendroseq.figures.layout import (
 )
 from dendroseq.figures.leaves import groups_of, leaf_names, record_counts
 from dendroseq.pairwise.study import Study
-from dendroseq.trees.ties import TIE
+from dendroseq.pairwise.ties import TIE
 
 MOST_RECORDS = 200_000  # beyond this, each row's named record stands for its copies
 MOST_DESCRIPTION_LETTERS = 3_000_000

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dendroseq.errors import InputError, SettingsError
-from dendroseq.pairwise.matrix import Matrix, pair_count, row_count, row_offsets
+from dendroseq.pairwise.matrix import Matrix, members_of, pair_count, row_count
 from dendroseq.settings.keys import linkage_name
 from dendroseq.trees.chain import chain_merges
 from dendroseq.trees.divisive import divisive_merges
@@ -74,10 +74,9 @@ def _checked_distances(d: Any) -> np.ndarray:
         # These reductions need no temporary array, and each stops at a NaN.
         for index in (values.argmin(), values.argmax()):
             if not 0 <= values[index] < np.inf:
-                offsets = row_offsets(n)
-                i = (offsets + np.arange(n)).searchsorted(index) - 1
+                i, j = members_of(index, n)
                 raise InputError(
-                    f"d: the distance between items {i} and {index - offsets[i]} is "
+                    f"d: the distance between items {i} and {j} is "
                     f"{values[index]}; distances must be finite and not negative"
                 )
     return values

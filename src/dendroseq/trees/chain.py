@@ -11,15 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.compiling import compiled, helper
+from dendroseq.compiling import compiled, helper, int64
+from dendroseq.pairwise.needs import ROWS_PER_SLOT, slot_count
+from dendroseq.pairwise.ties import TIE, level_ties, restore_decimals
 from dendroseq.trees.merges import Merges
 from dendroseq.trees.rows import LAST_RANK, Rows, rank, read_row
-from dendroseq.trees.ties import TIE, level_ties, restore_decimals
 
-ROWS_PER_SLOT = 32
-AMPLE_ROWS_PER_SLOT = 8  # spares most reading again, even where the data has no structure
-AMPLE_BYTES = 2**30
-MIN_SLOTS = 256
 SPAN = 256  # clusters whose smallest distance is kept together while searching
 REFRESH = 32  # readings after which the list of loose rows is worth shortening
 NONE = -1
@@ -43,12 +40,6 @@ class Pool(NamedTuple):
     slots: np.ndarray  # per cluster: its slot, or NONE
     loose: np.ndarray  # rising: at least the rows of all clusters that have no slot
     distances: np.ndarray  # scratch, for one row of the matrix
-
-
-def slot_count(rows: int) -> int:
-    """How many float64 rows the pool may hold."""
-    ample = min(rows // AMPLE_ROWS_PER_SLOT, AMPLE_BYTES // (8 * rows))
-    return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 
 def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
@@ -186,7 +177,7 @@ def _follow_chain(
 ) -> None:
     _, names, _, row_counts, weights, factors = clusters
     all_totals, holders, caught_up, slots, loose, _ = pool
-    merges = depth = readings = loose_count = 0
+    merges = depth = readings = loose_count = int64(0)  # a literal would compile callees twice
     while merges < len(heights):
         top, previous = chain[depth], chain[depth - 1] if depth else NONE
         on_chain[top] = True

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
-from dendroseq.compiling import compiled, helper
+from dendroseq.compiling import compiled, helper, intrinsic
 from dendroseq.pairwise.matrix import Matrix, row_offsets
 
 ENTRY_TYPES = ("u2", "u1", "f8", "u4", "f4", "u8")  # the commonest first
@@ -18,8 +18,6 @@ LANES = 16  # rows in a block: enough for loops over them to vectorize, few enou
 CACHE_LINE = 64
 AHEAD = 64  # entries of a column lie in different cache lines: ask for them this early
 LAST_RANK = 2**63 - 1
-
-intrinsic: Any = extending.intrinsic  # callers omit the first argument, which mypy can't know
 
 
 class Rows(NamedTuple):

@@ -13,9 +13,8 @@ of a real alignment, and it is the distance whenever the distance is within the 
 from typing import NamedTuple
 
 import numpy as np
-from numba import int32
 
-from dendroseq.compiling import helper
+from dendroseq.compiling import helper, int32, int64, uint64
 from dendroseq.pairwise.kernel.lanes import count_planes, transpose
 from dendroseq.pairwise.kernel.strip import run_strip
 from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, WIDTH
@@ -57,17 +56,17 @@ def sweep(rules: Rules, tile: Tile, rows: int, narrowing: bool, best: np.ndarray
     Without `narrowing` the band keeps its width, so that lanes past their bound get a score too.
     """
     gap, planes = rules.gap, 2 * rules.gap
-    table, letters = np.int64(tile.table.ctypes.data), np.int64(tile.letters.ctypes.data)
-    edge, step = np.int64(tile.edge.ctypes.data), planes * WIDTH
-    left_saving = np.int64(tile.left_saving.ctypes.data)
-    right_saving = np.int64(tile.right_saving.ctypes.data)
+    table, letters = int64(tile.table.ctypes.data), int64(tile.letters.ctypes.data)
+    edge, step = int64(tile.edge.ctypes.data), planes * WIDTH
+    left_saving = int64(tile.left_saving.ctypes.data)
+    right_saving = int64(tile.right_saving.ctypes.data)
     starts = tile.column_starts[rules.strand].ctypes.data
     low, high, first_end, last_end = _opening_band(rules, tile)
     columns = rows + min(high, last_end)
     for lane in range(LANES):
         tile.left_saving[lane] = 0
 
-    row = left = right = transposed = side_score = np.int64(0)
+    row = left = right = transposed = side_score = int64(0)
     while row < rows:
         stop = min(rows, row + rules.stage_rows)
         reach = max(0, min(columns, stop + high))
@@ -152,11 +151,11 @@ def _opening_band(rules: Rules, tile: Tile) -> tuple[int, int, int, int]:
 def _open_columns(edge: np.ndarray, gap: int, start: int, stop: int, level: int) -> None:
     """Along columns that enter the band the score rises by gaps, but not over the first `level`."""
     words = gap * WIDTH // 8  # in half of a column's planes
-    for word in range(np.uint64(2 * words * start), np.uint64(2 * words * stop)):
+    for word in range(uint64(2 * words * start), uint64(2 * words * stop)):
         edge[word] = 0
     for column in range(min(level, stop)):
         for word in range(words):
-            edge[np.uint64((2 * column + 1) * words + word)] = -1
+            edge[uint64((2 * column + 1) * words + word)] = -1
 
 
 @helper

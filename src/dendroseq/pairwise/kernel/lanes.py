@@ -1,17 +1,16 @@
 """Into and out of the bit-sliced form. Lane `ROWS * column + row` holds that pair."""
 
+from typing import Any
+
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from dendroseq.compiling import helper
+from dendroseq.compiling import helper, intrinsic
 from dendroseq.pairwise.kernel.vectors import (
     BYTES,
     COLUMNS,
-    I8,
     I32,
     I64,
-    LANES,
     LETTERS,
     ROWS,
     WIDTH,
@@ -24,18 +23,17 @@ from dendroseq.pairwise.kernel.vectors import (
     store,
 )
 
-COUNTS = ir.VectorType(I8, LANES)
 MOST_COUNTED = 248  # a byte holds the count, and planes are taken in eights
 
 
 @intrinsic
-def transpose(_, starts, lengths, position, letters):  # type: ignore[no-untyped-def]
+def transpose(_: Any, starts: Any, lengths: Any, position: Any, letters: Any) -> Any:
     """Writes 16 positions of the 16 column sequences to `letters`, position by position.
 
     Each sequence is followed by 16 padding letters, which stand for all that lies beyond it.
     """
 
-    def emit(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         starts, lengths, position, letters = arguments
         lines = []
         for column in range(COLUMNS):
@@ -66,48 +64,57 @@ def count_planes(planes: int, count: int, before: int, after: int) -> None:
 
 
 @intrinsic
-def _count_some(_, planes, count, before, after):  # type: ignore[no-untyped-def]
-    def emit(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
-        counts = _emit_counts(builder, *arguments[:2])
-        sums = ir.VectorType(I32, 64)
-        for part in range(LANES // 64):
-            found = shuffle(builder, counts, counts, range(64 * part, 64 * part + 64))
+def _count_some(_: Any, planes: Any, count: Any, before: Any, after: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = ir.VectorType(I32, WIDTH)
+        for part, counts in enumerate(_emit_counts(builder, *arguments[:2])):
             total = builder.add(
-                load(builder, sums, arguments[2], I64(part)), builder.zext(found, sums)
+                load(builder, sums, arguments[2], I64(part)), builder.zext(counts, sums)
             )
             store(builder, total, arguments[3], I64(part))
 
     return types.void(*[types.int64] * 4), emit
 
 
-def _emit_counts(builder: ir.IRBuilder, planes: ir.Value, count: ir.Value) -> ir.Value:
-    """A byte per lane. Spreading bits to bytes is slow, so eight planes are first added up as bits
-    (carry-save), and only their carry is spread."""
+def _emit_counts(builder: ir.IRBuilder, planes: ir.Value, count: ir.Value) -> list[ir.Value]:
+    """A byte per lane, in eight vectors.
 
-    def add(counts: ir.Value, plane: ir.Value, weight: int) -> ir.Value:
-        by_column = [COLUMNS * part + c for c in range(COLUMNS) for part in range(ROWS // 8)]
-        as_bytes = builder.bitcast(plane, BYTES)
-        bits = shuffle(builder, as_bytes, as_bytes, by_column)
-        is_set = builder.bitcast(bits, ir.VectorType(ir.IntType(1), LANES))
-        return builder.select(is_set, builder.add(counts, COUNTS(weight)), counts)
+    Spreading bits to bytes is slow, so planes are first added up as bits, eight at a time, into
+    three binary digits. Only what carries over from those is spread.
+    """
 
     def add_eight(i: ir.Value, state: list[ir.Value]) -> list[ir.Value]:
         slots = [builder.add(builder.mul(i, I64(8)), I64(k)) for k in range(8)]
         carries = [Bits(builder, load(builder, WORDS, planes, slot)) for slot in slots]
-        digits = [Bits(builder, digit) for digit in state[1:]]
+        digits = [Bits(builder, digit) for digit in state[:3]]
         for place in range(3):
             pairs, carries = zip(carries[::2], carries[1::2], strict=True), []
             for pair in pairs:
                 carries.append(gate(lambda a, b, c: a & b | c & (a ^ b), digits[place], *pair))
                 digits[place] = gate(lambda a, b, c: a ^ b ^ c, digits[place], *pair)
-        return [add(state[0], carries[0].value, 8), *(digit.value for digit in digits)]
+        return [digit.value for digit in digits] + _spread(builder, state[3:], carries[0].value, 8)
 
-    def add_one(i: ir.Value, state: list[ir.Value]) -> list[ir.Value]:
-        return [add(state[0], load(builder, WORDS, planes, builder.add(whole, i)), 1)]
+    def add_one(i: ir.Value, counts: list[ir.Value]) -> list[ir.Value]:
+        return _spread(builder, counts, load(builder, WORDS, planes, builder.add(whole, i)), 1)
 
     whole = builder.and_(count, I64(~7))
-    start = [COUNTS(0), WORDS(0), WORDS(0), WORDS(0)]
-    counts, *digits = fold(builder, builder.lshr(count, I64(3)), start, add_eight)
-    for place, digit in enumerate(digits):
-        counts = add(counts, digit, 1 << place)
-    return fold(builder, builder.and_(count, I64(7)), [counts], add_one)[0]
+    state = fold(builder, builder.lshr(count, I64(3)), [WORDS(0)] * 3 + [BYTES(0)] * 8, add_eight)
+    counts = state[3:]
+    for place, digit in enumerate(state[:3]):
+        counts = _spread(builder, counts, digit, 1 << place)
+    return fold(builder, builder.and_(count, I64(7)), counts, add_one)
+
+
+def _spread(
+    builder: ir.IRBuilder, counts: list[ir.Value], plane: ir.Value, weight: int
+) -> list[ir.Value]:
+    """Adds `weight` to the byte of each lane whose bit is set."""
+    as_bytes, bits = builder.bitcast(plane, BYTES), BYTES([1 << lane % 8 for lane in range(WIDTH)])
+    added = []
+    for part, count in enumerate(counts):
+        lanes = range(part * WIDTH, (part + 1) * WIDTH)
+        homes = [lane % ROWS // 8 * COLUMNS + lane // ROWS for lane in lanes]
+        mine = builder.and_(shuffle(builder, as_bytes, as_bytes, homes), bits)
+        is_set = builder.icmp_unsigned("==", mine, bits)
+        added.append(builder.add(count, builder.select(is_set, BYTES(weight), BYTES(0))))
+    return added

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import int32
 
-from dendroseq.compiling import compiled, helper
+from dendroseq.compiling import compiled, helper, int32, int64, uint64
 from dendroseq.pairwise.kernel.band import FAR, Rules, Tile
 from dendroseq.pairwise.kernel.search import measure, search
 from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS, WIDTH
@@ -44,7 +43,7 @@ def start_panels(panels: Panels, best: np.ndarray) -> None:
                 column = panels.columns[t, c]
                 rank = int32(-1 if column == NOBODY else panels.ranks[column])
                 for r in range(ROWS):
-                    best[t, np.uint64(c * ROWS + r)] = ceiling if ranks[r] < rank else 0
+                    best[t, uint64(c * ROWS + r)] = ceiling if ranks[r] < rank else 0
 
 
 @compiled
@@ -62,12 +61,12 @@ def align_panels(
 
     A tile whose pairs would fill less than `least_fill` of it is marked in `skipped` instead.
     """
-    codes = np.int64(sequences.codes.ctypes.data)
+    codes = int64(sequences.codes.ctypes.data)
     for panel in range(len(panels.rows)):
         rows = panels.rows[panel]
         for r in range(ROWS):
             tile.row_lengths[r] = sequences.lengths[max(0, rows[r])]
-        tabled, likely = np.int64(0), np.int64(FAR)
+        tabled, likely = int64(0), int64(FAR)
         for t in range(panels.tiles[panel], panels.tiles[panel + 1]):
             for c in range(COLUMNS):
                 column = max(0, panels.columns[t, c])
@@ -94,15 +93,15 @@ def _table_rows(
     for part in range(ROWS // 8):
         for page in range(pages):
             for position in range(start, stop):
-                low = high = np.uint64(0)
+                low = high = uint64(0)
                 for bit in range(8):
                     row = max(0, rows[8 * part + bit])
                     at = sequences.starts[0, row] + min(position, sequences.lengths[row])
-                    code = sequences.codes[np.uint64(at)]
-                    low |= sequences.matches[code, 2 * page] << np.uint64(bit)
-                    high |= sequences.matches[code, 2 * page + 1] << np.uint64(bit)
-                word = np.uint64((position * pages + page) * (WIDTH // 8) + 2 * part)
-                table[word], table[word + np.uint64(1)] = low, high
+                    code = sequences.codes[uint64(at)]
+                    low |= sequences.matches[code, 2 * page] << uint64(bit)
+                    high |= sequences.matches[code, 2 * page + 1] << uint64(bit)
+                word = uint64((position * pages + page) * (WIDTH // 8) + 2 * part)
+                table[word], table[word + uint64(1)] = low, high
 
 
 @compiled
@@ -118,4 +117,4 @@ def scatter(panels: Panels, best: np.ndarray, offsets: np.ndarray, out: np.ndarr
                     column = panels.columns[t, c]
                     if column != NOBODY and panels.ranks[row] < panels.ranks[column]:
                         at = offsets[min(row, column)] + max(row, column)
-                        out[np.uint64(at)] = best[t, np.uint64(c * ROWS + r)]
+                        out[uint64(at)] = best[t, uint64(c * ROWS + r)]

@@ -5,9 +5,8 @@ is proven once a sweep has covered every score below its best.
 """
 
 import numpy as np
-from numba import int32
 
-from dendroseq.compiling import helper
+from dendroseq.compiling import helper, int32, int64, uint64
 from dendroseq.pairwise.kernel.band import FAR, IDLE, Rules, Tile, least_score, sweep
 from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS
 
@@ -21,7 +20,7 @@ def measure(tile: Tile, best: np.ndarray) -> tuple[int, int, int, float]:
     for c in range(COLUMNS):
         length, letters = int32(tile.column_lengths[c]), int32(0)
         for r in range(ROWS):
-            lane = np.uint64(c * ROWS + r)
+            lane = uint64(c * ROWS + r)
             wanted = best[lane] > 0
             tile.end[lane] = end = int32(length - tile.row_lengths[r])
             lowest = min(lowest, end if wanted else int32(0))
@@ -30,7 +29,7 @@ def measure(tile: Tile, best: np.ndarray) -> tuple[int, int, int, float]:
             letters = int32(letters + (tile.row_lengths[r] if wanted else int32(0)))
         width = max(width, length if letters else 0)
         cells += float(letters) * length
-    return np.int64(height), width, highest - lowest, cells / LANES / height / width
+    return int64(height), width, highest - lowest, cells / LANES / height / width
 
 
 @helper
@@ -52,7 +51,7 @@ def search(
     shorter, everything = min(height, width), FAR // rules.gap
     likely = min(likely, 2 * shorter // 3)  # enough for unrelated DNA
     scout = int(1.25 * np.sqrt(shorter)) + 1  # about as far as a best alignment strays
-    tried, needed = np.int64(-1), _margin_needed(rules, tile, best)
+    tried, needed = int64(-1), _margin_needed(rules, tile, best)
     while tried < min(needed, everything):
         expected = min(needed, likely)
         if tried < 0 and ways[0, 1] > scout:

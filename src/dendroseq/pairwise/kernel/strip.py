@@ -6,13 +6,13 @@ code generator, which takes milliseconds, and the rest of the kernel calls it by
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from dendroseq.compiling import cpu_name
+from dendroseq.compiling import cpu_name, intrinsic
 from dendroseq.pairwise.kernel.cell import cell
 from dendroseq.pairwise.kernel.vectors import (
     BYTES,
@@ -45,7 +45,7 @@ class Strip:
 def compile_strip(mismatch: int, gap: int, pages: int) -> Strip:
     """`pages` is how many tables of 16 letters the alphabet needs."""
     # As many rows as fit the registers, with a share left for intermediate values.
-    rows = max(2, min(20, REGISTERS - 4) // (2 * gap + pages))
+    rows = max(2, min(20, REGISTERS - 2) // (2 * gap + pages))
     module = ir.Module()
     module.triple = llvm.get_process_triple()
     _emit(ir.Function(module, SIGNATURE, "strip"), rows, mismatch, gap, pages)
@@ -58,14 +58,16 @@ def compile_strip(mismatch: int, gap: int, pages: int) -> Strip:
 
 
 @intrinsic
-def run_strip(_, address, table, letters, edge, columns, free_rows):  # type: ignore[no-untyped-def]
+def run_strip(
+    _: Any, address: Any, table: Any, letters: Any, edge: Any, columns: Any, free_rows: Any
+) -> Any:
     """Moves `edge`, the differences along the top of the strip, to its bottom.
 
     `table` says which letters match each row, and `letters` holds each column. Down the left
     side the score stays level for `free_rows` rows and then rises by a gap a row.
     """
 
-    def emit(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.call(builder.inttoptr(arguments[0], SIGNATURE.as_pointer()), arguments[1:])
 
     return types.void(*[types.int64] * 6), emit

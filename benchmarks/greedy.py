@@ -1,0 +1,79 @@
+"""Times `tree: false` beside VSEARCH and CD-HIT, and counts each one's pairs against the cut.
+
+Pairs are of distinct sequences, and are judged by dendroseq's exact normalized distance. The two
+tools define identity a little differently, which accounts for some of their counts.
+"""
+
+import argparse
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from commands import dendroseq_run, measured
+from xopen import xopen
+
+import dendroseq
+from dendroseq.nearby.measure import SearchMeasure
+from dendroseq.settings import resolve
+
+
+def from_uc(path: Path) -> dict[str, int]:
+    lines = (line.split("\t") for line in path.read_text().splitlines())
+    return {cells[8]: int(cells[1]) for cells in lines if cells[0] in "SH"}
+
+
+def from_clstr(path: Path) -> dict[str, int]:
+    clusters = path.read_text().split(">Cluster")
+    return {
+        name: k for k, text in enumerate(clusters) for name in re.findall(r">(\S+)\.\.\.", text)
+    }
+
+
+def from_table(path: Path) -> dict[str, int]:
+    return {name: int(k) for name, k in map(str.split, path.read_text().splitlines()[1:])}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("fasta", type=Path)
+    parser.add_argument("--identity", type=float, default=97)
+    parser.add_argument("--cores", type=int, default=2)
+    args = parser.parse_args()
+    cut, fraction, cores = f"{args.identity:g}%", args.identity / 100, args.cores
+    sparse = ["in.fa", "--tree", "false", "--cuts", cut, "--cores", cores]
+    tools = {
+        f"dendroseq {linkage}": (
+            dendroseq_run(*sparse, "--linkages", linkage),
+            from_table,
+            f"results/{linkage}/clusters.tsv",
+        )
+        for linkage in ("mean", "min", "max")
+    }
+    vsearch = f"vsearch --cluster_fast in.fa --id {fraction} --uc out.uc --threads {cores} --quiet"
+    tools["vsearch"] = (f"{vsearch} --minseqlength 1".split(), from_uc, "out.uc")
+    cd_hit = f"cd-hit-est -i in.fa -o out -c {fraction} -T {cores} -M 0 -d 0 -r 0"
+    tools["cd-hit-est"] = (cd_hit.split(), from_clstr, "out.clstr")
+
+    dataset, settings = dendroseq.read(args.fasta), resolve({"cuts": cut})
+    near = SearchMeasure(dataset.sequences, settings, cores).pairs_within(1 - fraction)
+    i, j = np.concatenate([batch[:2] for batch in near], axis=1)
+    print(f"{len(dataset):,} sequences, {len(i):,} pairs within {cut}")
+    for tool, (command, parse, output) in tools.items():
+        with TemporaryDirectory() as name, xopen(args.fasta, "rb") as source:
+            Path(name, "in.fa").write_bytes(source.read())
+            seconds, _, memory = measured(command, Path(name))
+            found = parse(Path(name, output))
+        # A sequence that a tool dropped counts as a cluster of its own.
+        labels = np.array([found.get(id_, -1 - row) for row, id_ in enumerate(dataset.ids)])
+        sizes = np.unique(labels, return_counts=True)[1]
+        together = np.count_nonzero(labels[i] == labels[j])
+        print(
+            f"{tool}: {seconds:.1f} s, {memory:.2f} GB, {len(sizes):,} clusters; "
+            f"{(sizes * (sizes - 1) // 2).sum() - together:,} pairs in a cluster are beyond the "
+            f"cut, {len(i) - together:,} within it are split"
+        )
+
+
+if __name__ == "__main__":
+    main()
