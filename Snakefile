@@ -51,4 +51,4 @@ onstart:
 
 
 onsuccess:
-    print(RUN.closing_message())
+    RUN.close()

@@ -10,15 +10,25 @@ from tempfile import NamedTemporaryFile
 from dendroseq.bundle import ROOT
 from dendroseq.errors import ERROR_PREFIX
 from dendroseq.pipeline import layout
+from dendroseq.pipeline.receipts import Receipts, input_checksums
 from dendroseq.pipeline.run import absolute, check_paths
 from dendroseq.settings import Settings
 from dendroseq.threads import available_cores
+
+# Collecting cycles while its many modules load takes a quarter of Snakemake's start-up.
+SNAKEMAKE = "import gc; gc.set_threshold(200_000); from snakemake.cli import main; main()"
 
 
 def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: list[str]) -> int:
     """Returns the exit status. Snakemake's own account is shown only when it is of use."""
     check_paths(settings)
     settings = absolute(settings)
+    receipts = Receipts(settings)
+    done_before = not snakemake_args and receipts.read("report")
+    if done_before and "report" in receipts.current(input_checksums(settings)):
+        print(f"Nothing to do: the results in {settings.outdir} are up to date.")
+        return 0
+
     work = Path(settings.outdir, layout.WORK)
     work.mkdir(parents=True, exist_ok=True)
     # On a cluster, --cores would limit all jobs together to what this machine has.
@@ -28,7 +38,7 @@ def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: l
         json.dump(settings.plain() | {"outdir": "."}, config)
         config.flush()
         command = [
-            *(sys.executable, "-P", "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")),
+            *(sys.executable, "-P", "-c", SNAKEMAKE, "--snakefile", str(ROOT / "Snakefile")),
             *("--configfile", config.name, "--directory", settings.outdir),
             *(["--profile", str(ROOT / "profiles" / "slurm")] if slurm else []),
             *(["--cores", str(cores or available_cores())] if cores or not elsewhere else []),
@@ -52,6 +62,4 @@ def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: l
     if snakemake.returncode:
         errors = [line for line in account.splitlines() if line.startswith(ERROR_PREFIX)]
         print(errors[0] if errors else account, file=sys.stderr)
-    elif "Nothing to be done" in account:
-        print(f"Nothing to do: the results in {settings.outdir} are up to date.")
     return snakemake.returncode

@@ -10,6 +10,7 @@ import os
 import secrets
 import shlex
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -157,11 +158,16 @@ class Run:
             pass
         (self.outdir / layout.CLOSING).unlink(missing_ok=True)
 
-    def closing_message(self) -> str:
+    def close(self) -> None:
+        """Says where the results are."""
         path = self.outdir / layout.CLOSING
-        return (
+        print(
             path.read_text("utf-8") if path.exists() else f"Results are in {self.settings.outdir}"
         )
+        # Snakemake's scheduler leaves timers behind, and would wait a second for them to run out.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
 
     def _ticket(self, stage: str) -> str:
         return str(self.outdir / layout.TICKETS / self.tickets.get(stage, self.new_ticket))
