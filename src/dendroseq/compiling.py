@@ -32,7 +32,8 @@ uint64: Any = numba.uint64
 intrinsic: Any = numba.extending.intrinsic
 
 _njit: Any = numba.njit
-_jit = partial(_njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+# Compiled code allocates nothing, so it can do without reference counts, which are slow.
+_jit = partial(_njit, _nrt=False, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 
 helper: Callable[..., Any] = _jit(no_cpython_wrapper=True)
 """Decorates a function that only compiled functions call."""

@@ -10,6 +10,7 @@ from dendroseq.exports.measure import MatrixMeasure
 from dendroseq.nearby import seeds
 from dendroseq.nearby.measure import SearchMeasure
 from dendroseq.pairwise.kernel.vectors import ROWS
+from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import Aligner, groups
 
@@ -80,7 +81,9 @@ def test_a_capped_distance_is_never_averaged():
 
 def test_the_filter_rejects_strangers():
     rng = random.Random(1)
-    packed = Aligner([random_dna(rng, 200).encode() for _ in range(640)], Scoring(), False).packed
+    packed = Aligner(
+        Pairs([random_dna(rng, 200).encode() for _ in range(640)]), Scoring(), False
+    ).packed
     everyone = np.arange(640, dtype=np.int32)
     sieve = seeds.SeedFilter.over(everyone[320:], packed, Scoring(), np.full(640, 6))
     assert sieve.candidates(groups(everyone[:320], ROWS))[1].size == 0

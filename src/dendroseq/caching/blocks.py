@@ -44,20 +44,24 @@ class BlockCache(ABC):
     def lengths(self) -> np.ndarray:
         return Pairs(self.sequences).lengths
 
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return files.keys_of(self.sequences)
+
     def stored(self) -> list[Stored]:
-        return files.find_blocks(self.folder, self.sequences)
+        return files.find_blocks(self.folder, self.keys)
 
     def deal(self, blocks: list[Block], chunks: int | str) -> list[list[Block]]:
         return deal(blocks, self.lengths, sum(map(self.seconds, blocks)), chunks, self.side)
 
     def has(self, block: Block) -> bool:
-        return files.has_block(self.folder, block.pairs(self.sequences))
+        return files.has_block(self.folder, [self.keys[side] for side in block.sides])
 
     def add(self, block: Block, threads: int) -> Stored:
         """Computes a block and keeps it."""
-        pairs = block.pairs(self.sequences)
-        path = files.save_block(self.folder, pairs, self.compute(pairs, threads))
-        return Stored(path, block.rows, block.rows if block.columns is None else block.columns)
+        values = self.compute(block.pairs(self.sequences), threads)
+        path = files.save_block(self.folder, [self.keys[side] for side in block.sides], values)
+        return Stored(path, *block.sides)
 
     def gather(
         self,

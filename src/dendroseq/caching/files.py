@@ -19,7 +19,6 @@ from pathlib import Path
 import numpy as np
 from xxhash import xxh3_128, xxh3_128_digest
 
-from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 
 FORMAT = "v1"
@@ -46,27 +45,31 @@ def folder_for(cache_root: Path, scoring: Scoring, content: str) -> Path:
     return cache_root / FORMAT / name
 
 
-def save_block(folder: Path, pairs: Pairs, values: np.ndarray) -> Path:
-    for keys in _sides(pairs):
+def keys_of(sequences: Sequence[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(map(xxh3_128_digest, sequences)), "S16")
+
+
+def save_block(folder: Path, sides: list[np.ndarray], values: np.ndarray) -> Path:
+    """`sides` are the keys of its rows and of its columns."""
+    for keys in sides:
         _save(folder, "", keys, ".keys.npy")
     narrow = values.astype(np.min_scalar_type(values.max(initial=0)), copy=False)
-    return _save(folder, _prefix(pairs), narrow, ".npy")
+    return _save(folder, _prefix(sides), narrow, ".npy")
 
 
-def has_block(folder: Path, pairs: Pairs) -> bool:
+def has_block(folder: Path, sides: list[np.ndarray]) -> bool:
     """Whether this very block is there and sound, with its lists."""
     return any(
         all(load(file) is not None for file in (path, *lists_of(path)))
-        for path in folder.glob(f"{_prefix(pairs)}*.npy")
+        for path in folder.glob(f"{_prefix(sides)}*.npy")
     )
 
 
-def find_blocks(folder: Path, sequences: Sequence[bytes]) -> list[Stored]:
-    """The blocks that hold some of these sequences on both sides."""
+def find_blocks(folder: Path, keys: np.ndarray) -> list[Stored]:
+    """The blocks that hold some of the sequences with these keys on both sides."""
     paths = sorted(filter(is_block, folder.glob("*.npy")))
     if not paths:
         return []
-    keys = _keys(sequences)
     order = keys.argsort()
     ranked = keys[order]
 
@@ -122,17 +125,8 @@ def npy_parts(array: np.ndarray) -> tuple[bytes, memoryview]:
     return header.getvalue(), array.ravel().view(np.uint8).data
 
 
-def _keys(sequences: Sequence[bytes]) -> np.ndarray:
-    return np.frombuffer(b"".join(map(xxh3_128_digest, sequences)), "S16")
-
-
-def _sides(pairs: Pairs) -> list[np.ndarray]:
-    keys = _keys(pairs.sequences)
-    return [keys, keys] if pairs.split is None else np.split(keys, [pairs.split])
-
-
-def _prefix(pairs: Pairs) -> str:
-    return "-".join(_checksum("", *npy_parts(keys)) for keys in _sides(pairs)) + "."
+def _prefix(sides: list[np.ndarray]) -> str:
+    return "-".join(_checksum("", *npy_parts(keys)) for keys in sides) + "."
 
 
 def _save(folder: Path, prefix: str, array: np.ndarray, suffix: str) -> Path:

@@ -34,6 +34,10 @@ class Block:
             return pair_count(len(self.rows))
         return len(self.rows) * len(self.columns)
 
+    @property
+    def sides(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.rows, self.rows if self.columns is None else self.columns
+
     def pairs(self, sequences: Sequence[bytes]) -> Pairs:
         if self.columns is None:
             return Pairs([sequences[i] for i in self.rows.tolist()])

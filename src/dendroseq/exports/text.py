@@ -29,7 +29,10 @@ def one_line(text: str) -> str:
 
 def cells(texts: Iterable[str]) -> list[str]:
     """Texts that a spreadsheet shows as they are, each in one cell of a tab-separated line."""
-    return list(map(_cell, texts))
+    listed = list(texts)
+    together = "".join(listed)  # one look clears most columns
+    plain = together.isprintable() and not any(mark in together for mark in ('"', *_FORMULA_STARTS))
+    return listed if plain else list(map(_cell, listed))
 
 
 def _cell(text: str) -> str:

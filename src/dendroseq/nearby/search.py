@@ -6,13 +6,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from dendroseq.compiling import compiled
+from dendroseq.compiling import compiled, int32
 from dendroseq.nearby.reach import Reach
 from dendroseq.nearby.seeds import GROUPS, SeedFilter
 from dendroseq.pairwise.checking import check
 from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.kernel.panel import NOBODY, Panels
-from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS
+from dendroseq.pairwise.kernel.vectors import LANES, ROWS
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
@@ -44,7 +44,7 @@ def search(
     if engine == "rapidfuzz" or (engine == "auto" and few):
         return iter([digest(_unfiltered(pairs, scoring, limits, engine, threads))])
 
-    aligner = Aligner(pairs.sequences, scoring, share=False)
+    aligner = Aligner(pairs, scoring, share=False)
     everyone = np.arange(len(pairs.sequences), dtype=np.int32)
     sieve = SeedFilter.over(everyone[pairs.split :], aligner.packed, scoring, limits)
     row_groups = groups(everyone[: pairs.split], ROWS)
@@ -88,15 +88,14 @@ def _unfiltered(
 def _list_edges(panels: Panels, best: np.ndarray, edges: Edges) -> int:
     count = 0
     for panel in range(len(panels.rows)):
-        ceiling = np.int32(panels.ceilings[panel])
+        ceiling = int32(panels.ceilings[panel])
         for t in range(panels.tiles[panel], panels.tiles[panel + 1]):
-            for c in range(COLUMNS):
-                column, least = panels.columns[t, c], ceiling
-                for r in range(ROWS):
-                    least = min(least, best[t, np.uint64(c * ROWS + r)])
-                for r in range(ROWS if least < ceiling else 0):
-                    row, distance = panels.rows[panel, r], best[t, np.uint64(c * ROWS + r)]
-                    if distance < ceiling and NOBODY < row < column:
-                        edges[0, count], edges[1, count], edges[2, count] = row, column, distance
-                        count += 1
+            lanes, least = best[t], ceiling
+            for lane in range(LANES):  # most tiles have nothing, and this is a few instructions
+                least = min(least, lanes[lane])
+            for lane in range(LANES if least < ceiling else 0):
+                if lanes[lane] < ceiling:
+                    row, column = panels.rows[panel, lane % ROWS], panels.columns[t, lane // ROWS]
+                    edges[0, count], edges[1, count], edges[2, count] = row, column, lanes[lane]
+                    count += NOBODY < row < column
     return count

@@ -95,7 +95,7 @@ class SeedFilter:
         passing, counts = np.empty(len(self.columns), np.uint64), np.zeros(len(groups), np.int64)
         _sift(
             *(self.columns, self.packed.lengths, self.slack, self.edits, self.seeds),
-            *(ranges, index, everywhere, passing, counts),
+            *(ranges, index, everywhere, np.empty(32, np.uint64), passing, counts),
         )
         tiles = np.concatenate([[0], np.cumsum(-(-counts // COLUMNS))])
         chosen = np.full(tiles[-1] * COLUMNS, NOBODY, np.int32)
@@ -160,6 +160,7 @@ def _sift(
     ranges: np.ndarray,
     index: np.ndarray,
     everywhere: np.ndarray,
+    digits: np.ndarray,
     passing: np.ndarray,
     counts: np.ndarray,
 ) -> None:
@@ -167,7 +168,7 @@ def _sift(
 
     `ranges` holds each group's first row, shortest length and longest length.
     """
-    digits, last_first_row = np.empty(32, np.uint64), ranges[0, -1]
+    last_first_row = ranges[0, -1]
     known_length, suitable = -1, uint64(0)
     for c in range(len(columns)):
         length = lengths[columns[c]]

@@ -18,7 +18,7 @@ MOST_CELLS = 2e9  # of tiles in one task: about a second, so that Ctrl-C is hear
 def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: int) -> None:
     """Writes the distance of each pair to `out`. See `Aligner` for `share`."""
     sequences, squares, offsets = pairs.sequences, pairs.squares(), pairs.offsets
-    aligner = Aligner(sequences, scoring, share)
+    aligner = Aligner(pairs, scoring, share)
     # Neighbours in this order are alike, so they fill a tile evenly and share a narrow band.
     sides = {side for square in squares for side in square}
     ordered = {

@@ -1,7 +1,6 @@
 """Feeds the kernel: packs the sequences, lays out tiles, and runs the passes that options need."""
 
 import threading
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,10 +11,10 @@ from dendroseq.pairwise.kernel.panel import (
     Panels,
     Sequences,
     align_panels,
-    start_panels,
 )
 from dendroseq.pairwise.kernel.strip import compile_strip
 from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS, WIDTH
+from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import reverse_complement
 
@@ -31,10 +30,10 @@ class Aligner:
     With `share`, tiles that are too empty to be worth a sweep go to rapidfuzz.
     """
 
-    def __init__(self, sequences: Sequence[bytes], scoring: Scoring, share: bool) -> None:
-        self.sequences, self.scoring = sequences, scoring
+    def __init__(self, pairs: Pairs, scoring: Scoring, share: bool) -> None:
+        self.sequences, self.scoring = pairs.sequences, scoring
         self._least_fill = RAPIDFUZZ_LANES / LANES if share and scoring.is_bit_parallel else 0.0
-        self.packed, pages = _pack(sequences, scoring)
+        self.packed, pages = _pack(pairs, scoring)
         self._longest = int(self.packed.lengths.max())
         strip = compile_strip(scoring.mismatch, scoring.gap, pages)
         shorter, longer = scoring.overhangs(self._longest)
@@ -53,7 +52,6 @@ class Aligner:
             self._local.tile = _working_memory(self._rules, self._longest)
         best = _aligned(len(panels.columns) * LANES, np.int32).reshape(-1, LANES)
         skipped = np.zeros(len(best), bool)
-        start_panels(panels, best)
         align_panels(
             self._rules,
             self._ways,
@@ -84,11 +82,11 @@ def groups(members: np.ndarray, size: int) -> np.ndarray:
     return np.concatenate([filler, members]).astype(np.int32).reshape(-1, size)
 
 
-def _pack(sequences: Sequence[bytes], scoring: Scoring) -> tuple[Sequences, int]:
+def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Sequences, int]:
     """The packed sequences, and the pages that their alphabet needs."""
-    strands = [*sequences]
+    strands = [*pairs.sequences]
     if scoring.strand == "both":
-        strands += map(reverse_complement, sequences)
+        strands += map(reverse_complement, pairs.sequences)
     text = (PADDING * 16).join([*strands, b""])
     others = text.translate(None, PADDING + b"ACGT")
     alphabet = PADDING + b"ACGT" + bytes(code for code in range(256) if code in others)
@@ -98,10 +96,10 @@ def _pack(sequences: Sequence[bytes], scoring: Scoring) -> tuple[Sequences, int]
     matches = np.zeros((32, 32), np.uint8)
     matches[: len(letters), : len(letters)] = scoring.matches()[np.ix_(letters, letters)]
     matches[0] = matches[:, 0] = 1
-    lengths = np.fromiter(map(len, strands), np.int64, len(strands))
-    starts = (np.cumsum(lengths + 16) - lengths - 16).reshape(-1, len(sequences))
+    sizes = np.resize(pairs.lengths + 16, len(strands))
+    starts = (np.cumsum(sizes) - sizes).reshape(-1, len(pairs.sequences))
     packed = Sequences(
-        np.frombuffer(codes, np.uint8), starts, lengths[: len(sequences)], matches.view(np.uint64)
+        np.frombuffer(codes, np.uint8), starts, pairs.lengths, matches.view(np.uint64)
     )
     return packed, 1 if len(alphabet) <= 16 else 2
 
@@ -113,10 +111,9 @@ def _working_memory(rules: Rules, longest: int) -> Tile:
         _aligned(rows * rules.pages * WIDTH // 8, np.uint64),
         _aligned(columns * COLUMNS, np.uint8),
         _aligned(columns * 2 * rules.gap * WIDTH // 8, np.int64),
-        _aligned(ROWS, np.int32),
         np.empty((2, COLUMNS), np.int64),
         np.empty(COLUMNS, np.int64),
-        *(_aligned(LANES, np.int32) for _ in range(4)),
+        *(_aligned(LANES, np.int32) for _ in range(8)),
     )
 
 

@@ -35,12 +35,11 @@ PROGRESS_SECONDS = 10
 
 
 def matrix_cache(job: Job) -> MatrixCache:
-    settings = job.settings
-    return MatrixCache(Path(settings.cache), job.sequences, Scoring.of(settings), settings.engine)
+    return MatrixCache(*_cache_fields(job))
 
 
 def forest_cache(job: Job) -> ForestCache:
-    return ForestCache(**vars(matrix_cache(job)), reach=Reach.of(job.settings))
+    return ForestCache(*_cache_fields(job), Reach.of(job.settings))
 
 
 def plan(job: Job, phase: str) -> None:
@@ -149,6 +148,10 @@ def _count(job: Job, phase: str, repaired: int) -> None:
 
 def _cache(job: Job, phase: str) -> BlockCache:
     return matrix_cache(job) if job.settings.tree or phase == "inside" else forest_cache(job)
+
+
+def _cache_fields(job: Job) -> tuple[Path, list[bytes], Scoring, str]:
+    return Path(job.settings.cache), job.sequences, Scoring.of(job.settings), job.settings.engine
 
 
 def _resources(memory: float, seconds: float) -> dict[str, int]:

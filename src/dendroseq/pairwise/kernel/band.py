@@ -40,12 +40,15 @@ class Tile(NamedTuple):
     table: np.ndarray  # per row of cells: which letters match each row sequence
     letters: np.ndarray  # per column of cells: the letter of each column sequence
     edge: np.ndarray  # per column of cells: the planes of the difference along its bottom
-    row_lengths: np.ndarray
     column_starts: np.ndarray  # per strand and column sequence: an address
     column_lengths: np.ndarray
-    end: np.ndarray  # per lane: the diagonal of its last cell
+    row_rank: np.ndarray  # this and all below are per lane
+    column_rank: np.ndarray
+    row_length: np.ndarray
+    column_length: np.ndarray
+    end: np.ndarray  # the diagonal of its last cell
     bound: np.ndarray
-    left_saving: np.ndarray  # per lane: how far its score at the band's side is below all gaps
+    left_saving: np.ndarray  # how far its score at the band's side is below all gaps
     right_saving: np.ndarray
 
 

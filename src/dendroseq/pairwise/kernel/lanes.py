@@ -53,6 +53,18 @@ def transpose(_: Any, starts: Any, lengths: Any, position: Any, letters: Any) ->
     return types.void(*[types.int64] * 4), emit
 
 
+@intrinsic
+def set_column(_: Any, lanes: Any, column: Any, value: Any) -> Any:
+    """Sets the int32 at `lanes` of each lane of one column sequence."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes, column, value = arguments
+        first = builder.insert_element(ir.VectorType(I32, 1)(0), value, I32(0))
+        store(builder, shuffle(builder, first, first, [0] * ROWS), lanes, column)
+
+    return types.void(types.int64, types.int64, types.int32), emit
+
+
 @helper
 def count_planes(planes: int, count: int, before: int, after: int) -> None:
     """Sets each int32 at `after` to that at `before` plus the planes in which its lane is set."""

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.compiling import compiled, helper, int32, int64, uint64
+from dendroseq.compiling import compiled, helper, int64, uint64
 from dendroseq.pairwise.kernel.band import FAR, Rules, Tile
-from dendroseq.pairwise.kernel.search import measure, search
-from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS, WIDTH
+from dendroseq.pairwise.kernel.lanes import set_column
+from dendroseq.pairwise.kernel.search import open_lanes, search
+from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS, WIDTH
 
-NOBODY = -1  # fills up a group of rows or columns
+NOBODY = -1  # fills up a group; as an index it reads the last sequence, which does no harm
 
 
 class Sequences(NamedTuple):
@@ -30,23 +31,6 @@ class Panels(NamedTuple):
 
 
 @compiled
-def start_panels(panels: Panels, best: np.ndarray) -> None:
-    """Sets `best` (tiles, LANES) to the ceiling for wanted pairs and to 0 for the other lanes."""
-    ranks = np.empty(ROWS, np.int32)
-    for panel in range(len(panels.rows)):
-        ceiling = int32(panels.ceilings[panel])
-        for r in range(ROWS):
-            row = panels.rows[panel, r]
-            ranks[r] = FAR if row == NOBODY else panels.ranks[row]
-        for t in range(panels.tiles[panel], panels.tiles[panel + 1]):
-            for c in range(COLUMNS):
-                column = panels.columns[t, c]
-                rank = int32(-1 if column == NOBODY else panels.ranks[column])
-                for r in range(ROWS):
-                    best[t, uint64(c * ROWS + r)] = ceiling if ranks[r] < rank else 0
-
-
-@compiled
 def align_panels(
     rules: Rules,
     ways: np.ndarray,
@@ -57,23 +41,30 @@ def align_panels(
     best: np.ndarray,
     skipped: np.ndarray,
 ) -> None:
-    """Lowers each lane of `best` to its distance, where that is less.
+    """Sets `best` (tiles, LANES) to each wanted pair's distance, or the ceiling if that is less.
 
     A tile whose pairs would fill less than `least_fill` of it is marked in `skipped` instead.
     """
     codes = int64(sequences.codes.ctypes.data)
     for panel in range(len(panels.rows)):
+        if panels.tiles[panel] == panels.tiles[panel + 1]:
+            continue
         rows = panels.rows[panel]
-        for r in range(ROWS):
-            tile.row_lengths[r] = sequences.lengths[max(0, rows[r])]
+        for lane in range(LANES):
+            row = rows[lane % ROWS]
+            tile.row_rank[lane] = FAR if row == NOBODY else panels.ranks[row]
+            tile.row_length[lane] = sequences.lengths[row]
         tabled, likely = int64(0), int64(FAR)
         for t in range(panels.tiles[panel], panels.tiles[panel + 1]):
             for c in range(COLUMNS):
-                column = max(0, panels.columns[t, c])
-                tile.column_lengths[c] = sequences.lengths[column]
+                column = panels.columns[t, c]
+                rank, length = panels.ranks[column], sequences.lengths[column]
+                set_column(tile.column_rank.ctypes.data, c, -1 if column == NOBODY else rank)
+                set_column(tile.column_length.ctypes.data, c, length)
+                tile.column_lengths[c] = length
                 for strand in range(len(sequences.starts)):
                     tile.column_starts[strand, c] = codes + sequences.starts[strand, column]
-            height, width, spread, fill = measure(tile, best[t])
+            height, width, spread, fill = open_lanes(tile, panels.ceilings[panel], best[t])
             skipped[t] = fill < least_fill
             if skipped[t]:
                 continue
@@ -95,7 +86,7 @@ def _table_rows(
             for position in range(start, stop):
                 low = high = uint64(0)
                 for bit in range(8):
-                    row = max(0, rows[8 * part + bit])
+                    row = rows[8 * part + bit]
                     at = sequences.starts[0, row] + min(position, sequences.lengths[row])
                     code = sequences.codes[uint64(at)]
                     low |= sequences.matches[code, 2 * page] << uint64(bit)

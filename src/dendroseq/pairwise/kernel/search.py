@@ -6,30 +6,33 @@ is proven once a sweep has covered every score below its best.
 
 import numpy as np
 
-from dendroseq.compiling import helper, int32, int64, uint64
+from dendroseq.compiling import helper, int32, int64
 from dendroseq.pairwise.kernel.band import FAR, IDLE, Rules, Tile, least_score, sweep
-from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS
+from dendroseq.pairwise.kernel.vectors import LANES
 
 
 @helper
-def measure(tile: Tile, best: np.ndarray) -> tuple[int, int, int, float]:
-    """Sets where each lane ends. Over the wanted pairs, returns the longest row and column
-    sequence, the span of the diagonals that they start and end on, and how they fill the tile."""
-    height, width, cells = int32(1), 1, 0.0
+def open_lanes(tile: Tile, ceiling: int, best: np.ndarray) -> tuple[int, int, int, float]:
+    """Starts `best` at the ceiling for wanted pairs, and at 0 for the other lanes.
+
+    Over the wanted pairs, returns the longest row and column sequence, the span of the diagonals
+    that they start and end on, and the share of the tile's cells that they fill.
+    """
+    height = width = int32(1)
     lowest = highest = int32(0)
-    for c in range(COLUMNS):
-        length, letters = int32(tile.column_lengths[c]), int32(0)
-        for r in range(ROWS):
-            lane = uint64(c * ROWS + r)
-            wanted = best[lane] > 0
-            tile.end[lane] = end = int32(length - tile.row_lengths[r])
-            lowest = min(lowest, end if wanted else int32(0))
-            highest = max(highest, end if wanted else int32(0))
-            height = max(height, tile.row_lengths[r] if wanted else int32(0))
-            letters = int32(letters + (tile.row_lengths[r] if wanted else int32(0)))
-        width = max(width, length if letters else 0)
-        cells += float(letters) * length
-    return int64(height), width, highest - lowest, cells / LANES / height / width
+    cells = 0
+    for lane in range(LANES):
+        wanted = int32(
+            -1 if tile.row_rank[lane] < tile.column_rank[lane] else 0
+        )  # all bits or none
+        rows, columns = (
+            int32(tile.row_length[lane] & wanted),
+            int32(tile.column_length[lane] & wanted),
+        )
+        best[lane], tile.end[lane] = ceiling & wanted, columns - rows
+        lowest, highest = min(lowest, int32(columns - rows)), max(highest, int32(columns - rows))
+        height, width, cells = max(height, rows), max(width, columns), cells + rows * columns
+    return int64(height), int64(width), highest - lowest, cells / LANES / height / width
 
 
 @helper
