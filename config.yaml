@@ -17,6 +17,9 @@ outdir: results
 # The folder for computed distances. Projects may share one.
 cache: .dendroseq-cache
 
+# Leave out records whose header lacks this text, such as a marker's name.
+select:
+
 # Leave out shorter sequences.
 min_length:
 

@@ -1,7 +1,8 @@
 # Species groups from barcodes such as COI: whole and partial records, on either strand.
+# Mean linkage, because with min a few partial records chain whole species together.
 min_length: 200
 strand: both
 ambiguous: iupac
 end_gaps: free
-linkages: [min]
+linkages: [mean]
 cuts: [98%]

@@ -42,4 +42,4 @@ def in_threads(work: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iter
         while started:
             yield started.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)

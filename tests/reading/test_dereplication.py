@@ -211,3 +211,11 @@ def test_cleaned_keeps_order_and_empty_sequences():
 def test_cleaned_refuses(given, message):
     with pytest.raises(InputError, match=message):
         letters.cleaned(given)
+
+
+def test_select_keeps_the_records_whose_header_has_the_text(tmp_path):
+    path = tmp_path / "bold.fa"
+    path.write_text(">a|Danaus x|COI-5P\nACGT\n>b|Danaus x|CYTB\nGGGT\n>c|COI-5P\nACGA\n")
+    records = read(path, select="COI-5P").records
+    assert records.rows.tolist() == [1, -1, 0]
+    assert "without 'COI-5P' in the header" in records.notes[1]

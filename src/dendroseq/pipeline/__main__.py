@@ -80,6 +80,9 @@ if __name__ == "__main__":
     gc.set_threshold(200_000)
     logging.raiseExceptions = False  # a full disk is reported once, by the step that meets it
     threading.Thread(target=_die_with, args=[os.getppid()], daemon=True).start()
-    with in_one_line():
-        main()
+    try:
+        with in_one_line():
+            main()
+    except SystemExit as stop:
+        os._exit(int(stop.code or 0))  # without waiting for threads that are still at work
     os._exit(0)

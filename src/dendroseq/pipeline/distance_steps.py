@@ -26,10 +26,12 @@ from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.job import Job
 from dendroseq.reading.phrases import counted
+from dendroseq.threads import in_threads
 
 log = logging.getLogger(__name__)
 
 BASE_BYTES = 600e6  # Python with its libraries, and a block or a figure
+FOREST_BYTES = 200  # per sequence: its key and its edges, in several blocks
 TREE_SECONDS_PER_PAIR = 1e-8  # a tree and its cuts
 PROGRESS_SECONDS = 10
 
@@ -59,7 +61,11 @@ def plan(job: Job, phase: str) -> None:
     elif dataset.kind == "sequences":
         blocks = missing(len(dataset), cache.stored())
     pairs, seconds = sum(map(len, blocks)), sum(map(cache.seconds, blocks))
-    cached = pairs * cache.scoring.dtype(cache.lengths).itemsize if has_matrices else 0
+    cached = (
+        pairs * cache.scoring.dtype(cache.lengths).itemsize
+        if has_matrices
+        else FOREST_BYTES * len(dataset)
+    )
     result = needs.matrix_bytes(dataset, settings) if settings.tree else 0
     replaced = job.path(layout.MATRIX).stat().st_size if job.path(layout.MATRIX).exists() else 0
     require_disk(
@@ -105,9 +111,14 @@ def chunk(job: Job, phase: str, number: str) -> None:
     chunks = job.load(layout.BLOCKS.format(phase=phase), list[list[Block]])
     blocks = chunks[int(number) - 1]
     total, done, said = sum(map(cache.seconds, blocks)), 0.0, started
-    for block in blocks:
+
+    def secure(block: Block) -> Block:
         if not cache.has(block):
             cache.add(block, job.threads)
+        return block
+
+    # Two at a time, so that one keeps the cores busy while the other is set up or saved.
+    for block in in_threads(secure, blocks, min(2, job.threads)):
         done += cache.seconds(block)
         if (now := time.monotonic()) > said + PROGRESS_SECONDS and block is not blocks[-1]:
             said, left = now, time_in_words((now - started) * (total - done) / done)

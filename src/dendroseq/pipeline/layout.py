@@ -23,7 +23,7 @@ CLUSTERING = WORK + "/{linkage}.msgpack"
 TREE = "{linkage}/linkage.npy"
 
 _READ = (
-    *("input", "preset", "kind", "min_length", "max_length", "min_size", "max_ee"),
+    *("input", "preset", "kind", "select", "min_length", "max_length", "min_size", "max_ee"),
     *("strand", "ambiguous", "end_gaps"),
 )
 

@@ -34,6 +34,7 @@ def run_record(job: Job) -> dict[str, Any]:
 
 
 def closing_message(study: Study, clusterings: list[Clustering], record: dict[str, Any]) -> str:
+    verb = "computed" if study.settings.tree else "searched or computed"
     found = [
         f"  {clustering.linkage}: "
         + ", ".join(f"{counted(len(p), 'cluster')} at {p.cut}" for p in clustering.partitions)
@@ -42,7 +43,7 @@ def closing_message(study: Study, clusterings: list[Clustering], record: dict[st
     return "\n".join(
         [
             f"\nDone: {counted(record['records'], 'record')} in {counted(record['rows'], 'row')}; "
-            f"{counted(record['pairs_computed'], 'pair')} computed, "
+            f"{counted(record['pairs_computed'], 'pair')} {verb}, "
             f"{record['pairs_reused']:,} reused.",
             *found,
             *(f"Note: {notice}" for notice in notices(study)),

@@ -22,7 +22,7 @@ def dereplicate(pool: Pool, source: str, settings: Settings) -> Dataset:
     place = {sequence: number for number, sequence in enumerate(distinct)}
     held = np.fromiter(map(place.__getitem__, cleaned), np.int64)[spelled]
 
-    verdicts, reasons = sift(distinct, held, np.array(pool.roster.sizes), pool.rejected, settings)
+    verdicts, reasons = sift(distinct, held, pool, settings)
     kept = verdicts == KEPT
     if not kept.all():
         remarks.append(_losses(verdicts, reasons, source))

@@ -3,6 +3,8 @@
 import numpy as np
 
 from dendroseq.reading.letters import ambiguous_count
+from dendroseq.reading.phrases import quoted
+from dendroseq.reading.pool import Pool
 from dendroseq.settings import Settings
 
 KEPT = 0
@@ -11,15 +13,11 @@ EMPTY = "without letters"
 
 
 def sift(
-    sequences: list[bytes],
-    held: np.ndarray,
-    sizes: np.ndarray,
-    rejected: dict[str, list[int]],
-    settings: Settings,
+    sequences: list[bytes], held: np.ndarray, pool: Pool, settings: Settings
 ) -> tuple[np.ndarray, list[str]]:
     """Per record, KEPT or the index of a reason; and the reasons.
 
-    Record i holds `sequences[held[i]]`, `sizes[i]` times. Some were `rejected` as they were read.
+    Record i of the pool holds `sequences[held[i]]`.
     """
     lengths = np.fromiter(map(len, sequences), np.int64)
     verdicts, reasons = np.full(len(held), KEPT, np.uint8), [""]
@@ -28,7 +26,11 @@ def sift(
         verdicts[records & (verdicts == KEPT)] = len(reasons)
         reasons.append(reason)
 
-    for reason, records in rejected.items():
+    if text := settings.select:
+        headers = zip(pool.roster.ids, pool.roster.descriptions, strict=True)
+        lacking = np.array([text not in f"{name} {description}" for name, description in headers])
+        leave_out(lacking, f"without {quoted(text)} in the header, as select asks")
+    for reason, records in pool.rejected.items():
         leave_out(np.isin(np.arange(len(held)), records), reason)
     leave_out(lengths[held] == 0, EMPTY)
     if shortest := settings.min_length:
@@ -36,7 +38,7 @@ def sift(
     if longest := settings.max_length:
         leave_out(lengths[held] > longest, f"longer than max_length {longest}")
     if fewest := settings.min_size:
-        copies = np.bincount(held, sizes * (verdicts == KEPT))
+        copies = np.bincount(held, np.array(pool.roster.sizes) * (verdicts == KEPT))
         leave_out(copies[held] < fewest, f"rarer than min_size {fewest}")
     if settings.ambiguous == "iupac":
         vague = 2 * np.fromiter(map(ambiguous_count, sequences), np.int64) > lengths

@@ -43,6 +43,7 @@ def _selection(study: Study) -> Iterator[str]:
             (settings.min_length, "a length of at least {:,}"),
             (settings.max_length, "a length of at most {:,}"),
             (settings.max_ee, "a number of expected errors of at most {:g} (FASTQ reads only)"),
+            (settings.select, "“{}” in the header"),
             (settings.min_size, "an abundance of at least {:,}"),
         ]
         if value is not None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dendroseq.settings.keys import KEYS, MATRIX_EXPORTS, Settings
 
 SEQUENCE_KEYS = (
-    *("min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
+    *("select", "min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
     *("strand", "ambiguous", "end_gaps", "tree"),
 )
 

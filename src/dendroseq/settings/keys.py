@@ -59,6 +59,9 @@ class Settings:
     cache: str = key(
         ".dendroseq-cache", path, "The folder for computed distances. Projects may share one."
     )
+    select: str | None = key(
+        None, text, "Leave out records whose header lacks this text, such as a marker's name."
+    )
     min_length: int | None = key(None, whole(0), "Leave out shorter sequences.")
     max_length: int | None = key(None, whole(1), "Leave out longer sequences.")
     min_size: int | None = key(
