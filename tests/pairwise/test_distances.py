@@ -18,9 +18,9 @@ from scipy.spatial.distance import squareform
 
 from dendroseq import DendroseqError, distances
 from dendroseq.pairwise import dense, pairs
-from dendroseq.pairwise.checking import plain_distance
 from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.matrix import pair_count, row_count, row_offsets
+from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
 
 ENGINES = ["simd", "rapidfuzz", "auto"]
@@ -220,12 +220,13 @@ def test_a_wrong_kernel_stops_the_run(options, monkeypatch):
         distances(families(random.Random(7), 20, 50, 5), engine="simd", **options)
 
 
-def test_a_small_job_does_not_load_numba():
+def test_a_small_job_does_not_load_the_kernel():
     code = (
         "import sys, dendroseq; s = ['ACGT' * 50, 'ACGN' * 50] * 3; dendroseq.distances(s);"
-        "dendroseq.distances(s, ambiguous='iupac'); print('numba' in sys.modules)"
+        "print('numba' in sys.modules, dendroseq.distances(s, ambiguous='iupac').max(),"
+        "'dendroseq.pairwise.kernel' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False 0 False\n"
 
 
 @pytest.mark.parametrize(("cpu", "features"), [("haswell", "+avx2,+avx,+ssse3"), ("generic", "")])

@@ -1,5 +1,6 @@
 """Full matrices, computed into the cache block by block and put together from it."""
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ from dendroseq.caching import files
 from dendroseq.caching.blocks import BlockCache, among
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
-from dendroseq.pairwise import costs, engines
+from dendroseq.pairwise import costs, engines, scalar
 from dendroseq.pairwise.matrix import pair_count, row_offsets
 from dendroseq.pairwise.pairs import SIDE, Pairs
+from dendroseq.pairwise.scoring import Scoring
 from dendroseq.threads import in_threads
 
 
@@ -24,8 +26,17 @@ class MatrixCache(BlockCache):
         return files.folder_for(self.root, self.scoring, "distances")
 
     def seconds(self, block: Block) -> float:
-        model = costs.rapidfuzz_seconds if self.engine == "rapidfuzz" else costs.kernel_seconds
-        return model(block.cells(self.lengths), len(block), self.scoring)
+        cells = block.cells(self.lengths)
+        if self.engine == "rapidfuzz":
+            return costs.rapidfuzz_seconds(cells, len(block), self.scoring)
+        return costs.kernel_seconds(cells * self._band, len(block), self.scoring)
+
+    @cached_property
+    def _band(self) -> float:
+        """How wide bands will be, against those of unrelated sequences, judging by a few pairs."""
+        first, second = ([s[:5000] for s in side] for side in Pairs(self.sequences).sample(5)[:2])
+        divergence = scalar.each(first, second, Scoring()).sum() / sum(map(len, second))
+        return min(1.0, max(0.05, 2 * divergence))
 
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
         return engines.compute(pairs, self.scoring, self.engine, threads)

@@ -25,7 +25,7 @@ def rapidfuzz_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
 
 
 def plain_seconds(cells: float, pairs: float, scoring: Scoring) -> float:
-    return _strands(scoring) * (cells * 3e-9 + (cells * pairs) ** 0.5 * 4e-6 + pairs * 1e-4)
+    return _strands(scoring) * (cells * 1.5e-9 + pairs * 1e-5)
 
 
 def _strands(scoring: Scoring) -> int:

@@ -7,7 +7,6 @@ import numpy as np
 
 from dendroseq.bundle import code_folder
 from dendroseq.pairwise import costs, scalar
-from dendroseq.pairwise.checking import check, plain_distance
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 
@@ -34,14 +33,16 @@ def compute(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.nda
     threads = threads if seconds > THREADED else 1
 
     if engine == "simd" or (engine == "auto" and _kernel_repays(pairs, scoring, seconds / threads)):
-        from dendroseq.pairwise import dense
+        from dendroseq.pairwise import checking, dense
 
         dense.fill(out, pairs, scoring, engine == "auto", threads)
         first, second, numbers = pairs.sample(12)
-        check(first, second, out[numbers], scoring)
+        checking.check(first, second, out[numbers], scoring)
     elif scoring.is_levenshtein:
         scalar.fill(out, pairs, scoring, hint, threads)
     else:
+        from dendroseq.pairwise.plain import plain_distance
+
         sequences, split = pairs.sequences, pairs.split
         every = (
             product(sequences[:split], sequences[split:]) if split else combinations(sequences, 2)

@@ -1,6 +1,7 @@
 """What a distance is: the costs, and the options that change what counts."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -41,6 +42,7 @@ class Scoring:
             return min(self.end_gaps, longest), min(self.end_gaps, longest)
         return 0, longest if self.end_gaps == "free" else 0
 
+    @cached_property
     def matches(self) -> np.ndarray:
         """Whether two letters match, as a table over bytes."""
         table = np.eye(256, dtype=bool)

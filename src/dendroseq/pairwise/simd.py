@@ -94,7 +94,7 @@ def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Sequences, int]:
 
     letters = list(alphabet)
     matches = np.zeros((32, 32), np.uint8)
-    matches[: len(letters), : len(letters)] = scoring.matches()[np.ix_(letters, letters)]
+    matches[: len(letters), : len(letters)] = scoring.matches[np.ix_(letters, letters)]
     matches[0] = matches[:, 0] = 1
     sizes = np.resize(pairs.lengths + 16, len(strands))
     starts = (np.cumsum(sizes) - sizes).reshape(-1, len(pairs.sequences))

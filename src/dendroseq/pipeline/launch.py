@@ -1,6 +1,7 @@
 """Start Snakemake on the packaged Snakefile, for `dendroseq run`."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -61,5 +62,15 @@ def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: l
 
     if snakemake.returncode:
         errors = [line for line in account.splitlines() if line.startswith(ERROR_PREFIX)]
-        print(errors[0] if errors else account, file=sys.stderr)
+        print(errors[0] if errors else _trouble(account), file=sys.stderr)
     return snakemake.returncode
+
+
+def _trouble(account: str) -> str:
+    """Snakemake's account from where it went wrong, or one line if the system killed a job."""
+    if "died with <Signals.SIGKILL" in account:
+        return (
+            ERROR_PREFIX + "a job was killed, perhaps for lack of memory; the same command resumes"
+        )
+    found = re.search(r"^(Traceback|\w*(Error|Exception))", account, re.MULTILINE)
+    return account[found.start() if found else 0 :]

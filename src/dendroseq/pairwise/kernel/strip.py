@@ -11,6 +11,7 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 
 from dendroseq.compiling import cpu_name, intrinsic
 from dendroseq.pairwise.kernel.cell import cell
@@ -41,6 +42,7 @@ class Strip:
     owner: llvm.ExecutionEngine  # the code lives as long as this does
 
 
+@global_compiler_lock  # or two threads would each compile, and one result be freed in use
 @cache
 def compile_strip(mismatch: int, gap: int, pages: int) -> Strip:
     """`pages` is how many tables of 16 letters the alphabet needs."""
