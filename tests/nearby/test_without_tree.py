@@ -97,3 +97,16 @@ def test_a_giant_component_is_refused_with_its_size(monkeypatch):
         cluster(sequences, tree=False, cuts=1, linkages="mean")
     with pytest.raises(DendroseqError, match=r"50 distinct sequences .* set tree: false"):
         cluster(sequences)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_filter_loses_no_pair_that_is_exactly_at_the_cut(seed):
+    rng = random.Random(seed)
+    edits, length = rng.randint(1, 4), rng.choice([9, 20, 21, 33, 70])
+    roots = [random_dna(rng, length) for _ in range(300)]
+    twins = [mutated(rng, root, edits) for root in roots]
+    if seed % 2:
+        twins = [(twin + "ACGT")[:length] for twin in twins]
+    keys = {"cuts": edits, "linkages": "min", "strand": rng.choice(["plus", "both"])}
+    sparse = cluster(roots + twins, tree=False, engine="simd", **keys)
+    assert sparse.clusters().equals(cluster(roots + twins, **keys).clusters())

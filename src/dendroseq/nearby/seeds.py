@@ -29,6 +29,7 @@ trailing_zeros: Any = numbers.trailing_zeros
 class Slots(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
+    sure: bool  # whether there is just one slot more than edits; see `_index_rows`
     mask: int  # the index has this many entries, and one more
     highest_code: int  # a seed with a higher letter is ambiguous
 
@@ -42,7 +43,8 @@ class SeedFilter:
     columns: np.ndarray
     seeds: np.ndarray  # (strands, columns, slots)
     edits: np.ndarray
-    shifts: np.ndarray  # (2, sequences): how far before and after its place a row may have a seed
+    shifts: np.ndarray  # per sequence: how far before and after its place a seed may lie, and
+    # the least and the most by which the sequence is longer than a column
     slack: np.ndarray  # how much a partner's length may differ
 
     @classmethod
@@ -64,17 +66,22 @@ class SeedFilter:
         usable = max(0, int(np.median(lengths[columns])) - 2 * overhang)
         needed = int(np.median(edits)) + 1
         count = max(1, min(usable, max(needed, min(usable // SEED, 3 * needed))))
-        starts = overhang + np.arange(count + 1) * usable // count
+        # Sorted rows share their first letters, so a group's first seeds are few and can be short.
+        shares = (5 * np.arange(count + 1) - 2).clip(0)
+        starts = overhang - (-shares * usable // shares[-1])
+        sure = scoring.end_gaps == "count" and bool((edits == count - 1).all())
         stops = np.minimum(starts[1:], starts[:-1] + LONGEST_SEED)
         entries = 256 * count * (int(np.median(before + after)) + 1)
         mask = (1 << min(21, max(16, entries.bit_length()))) - 1
         slots = Slots(
-            starts[:-1], stops, mask, PLAIN_CODES if scoring.ambiguous == "iupac" else 255
+            starts[:-1], stops, sure, mask, PLAIN_CODES if scoring.ambiguous == "iupac" else 255
         )
         seeds = np.empty((len(packed.starts), len(columns), count), np.uint32)
         _hash_columns(packed, slots, columns, overhang, seeds)
         slack = gaps[columns] + 2 * overhang
-        return cls(packed, slots, columns, seeds, edits, np.array([before, after]), slack)
+        return cls(
+            packed, slots, columns, seeds, edits, np.array([before, after, least, most]), slack
+        )
 
     def candidates(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For up to 64 groups of rows, the columns that may be near: `Panels.tiles` and `.columns`.
@@ -136,14 +143,23 @@ def _index_rows(
     index: np.ndarray,
     everywhere: np.ndarray,
 ) -> None:
-    """`everywhere` has, per slot, the groups that any seed may match."""
+    """`everywhere` has, per slot, the groups that any seed may match.
+
+    With just one slot more than edits, some unspoiled slot k has at most k edits before it and
+    the rest after it, which limits its shift from either end (as in Pass-Join).
+    """
     index[ANYWHERE] = ~uint64(0)
     for group in range(len(groups)):
         bit = uint64(1) << uint64(group)
         for row in groups[group]:
             for slot in range(0 if row == NOBODY else len(slots.starts)):
                 place, last = slots.starts[slot], packed.lengths[row] - slots.stops[slot]
-                for shift in range(-min(place, shifts[0, row]), min(last, shifts[1, row]) + 1):
+                before, after = min(place, shifts[0, row]), min(last, shifts[1, row])
+                if slots.sure:
+                    rest = len(slots.starts) - 1 - slot
+                    before = min(before, slot, rest - shifts[2, row])
+                    after = min(after, slot, rest + shifts[3, row])
+                for shift in range(-before, after + 1):
                     seed = _hash(packed.codes, packed.starts[0, row] + place + shift, slot, slots)
                     index[seed] |= bit
                     if seed == ANYWHERE:
