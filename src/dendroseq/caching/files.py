@@ -70,17 +70,19 @@ def find_blocks(folder: Path, keys: np.ndarray) -> list[Stored]:
     paths = sorted(filter(is_block, folder.glob("*.npy")))
     if not paths:
         return []
-    order = keys.argsort()
-    ranked = keys[order]
+    order = _head(keys).argsort()
+    heads = _head(keys)[order]
 
     @cache
     def places(path: Path) -> np.ndarray | None:
         listed = load(path)
         if listed is None:
             return None
-        at = np.minimum(ranked.searchsorted(listed), len(keys) - 1)
-        present = ranked[at] == listed
-        return np.where(present, order[at], ABSENT) if present.any() else None
+        at = order[np.minimum(heads.searchsorted(_head(listed)), len(keys) - 1)]
+        for clash in np.flatnonzero((_head(keys)[at] == _head(listed)) & (keys[at] != listed)):
+            at[clash] = np.argmax(keys == listed[clash])
+        present = keys[at] == listed
+        return np.where(present, at, ABSENT) if present.any() else None
 
     found = []
     for path in paths:
@@ -123,6 +125,11 @@ def npy_parts(array: np.ndarray) -> tuple[bytes, memoryview]:
     header = io.BytesIO()
     np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
     return header.getvalue(), array.ravel().view(np.uint8).data
+
+
+def _head(keys: np.ndarray) -> np.ndarray:
+    """Half of each key, as a number: far quicker to look up, and all but never shared."""
+    return keys.view(np.uint64)[::2]
 
 
 def _prefix(sides: list[np.ndarray]) -> str:

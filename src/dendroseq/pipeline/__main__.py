@@ -78,6 +78,7 @@ def _die_with(parent: int) -> None:
 if __name__ == "__main__":
     # Jobs are short: collecting cycles while libraries load, and unloading them, would show.
     gc.set_threshold(200_000)
+    sys.setswitchinterval(2e-4)  # threads back from compiled code should not wait for the GIL
     logging.raiseExceptions = False  # a full disk is reported once, by the step that meets it
     threading.Thread(target=_die_with, args=[os.getppid()], daemon=True).start()
     try:
