@@ -6,7 +6,7 @@ from dendroseq.pipeline import layout
 from dendroseq.pipeline.run import SMALL_JOB, Run
 
 HERE = Path(str(workflow.current_basedir))
-ENVIRONMENT = str(HERE / "environment.yml")
+ENVIRONMENT = str(HERE / "workflow" / "conda.yml")
 IS_MODULE = not workflow.modifier.is_main_snakefile()
 
 if not IS_MODULE and (HERE / "config.yaml").exists():

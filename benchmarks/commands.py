@@ -12,8 +12,9 @@ import psutil
 def measured(command: list[object], cwd: Path) -> tuple[float, float, float]:
     """Seconds; then in GB, sampled, the peaks of the largest process and of all together."""
     largest = together = 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": (cwd / "stderr.txt").open("w")}
     start = time.perf_counter()
-    with psutil.Popen(list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(list(map(str, command)), cwd=cwd, **quiet) as process:
         while process.poll() is None:
             with suppress(psutil.Error, ValueError):
                 sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
@@ -21,7 +22,7 @@ def measured(command: list[object], cwd: Path) -> tuple[float, float, float]:
             with suppress(psutil.TimeoutExpired):
                 process.wait(0.2)
     if process.returncode:
-        raise SystemExit(f"{command} failed")
+        raise SystemExit((cwd / "stderr.txt").read_text())
     return time.perf_counter() - start, largest / 1e9, together / 1e9
 
 

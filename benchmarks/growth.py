@@ -29,7 +29,7 @@ def main() -> None:
         logs = Path(name, "results/.dendroseq/logs")
         for count in (len(sequences) * 99 // 100, len(sequences)):
             Path(name, "in.fa").write_text("".join(f">s\n{s}\n" for s in sequences[:count]))
-            command = dendroseq_run("in.fa", "--cores", args.cores, "--", "distances.npy", "-q")
+            command = dendroseq_run("in.fa", "--cores", args.cores, "--", "distances.npy")
             measured(command, Path(name))
             stage = logged(logs / "distances.log", -1) - logged(logs / "plan-distances.log", 0)
             print(f"{count:,} sequences: {stage.total_seconds():.1f} s")

@@ -26,7 +26,8 @@ from typing import Any
 import numpy as np
 
 import dendroseq
-from dendroseq.pairwise.matrix import Matrix, row_count
+from dendroseq.condensed import row_count
+from dendroseq.pairwise.matrix import Matrix
 
 MODULES = {
     "dendroseq": "dendroseq",

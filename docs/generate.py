@@ -31,9 +31,9 @@ Each key can be set in four ways:
 | `dendroseq run` | `--end-gaps free` |
 | Python | `end_gaps="free"` |
 
-A list may be written with commas: `--cuts 97%,99%`. Relative paths start from the working
-directory. An unknown key or a bad value stops the run before any work, with status 2; bad data
-gives status 1.
+A list may be written with commas: `--cuts 97%,99%`. `none` switches off a filter that a preset
+sets. Relative paths start from the working directory. An unknown key or a bad value stops the
+run before any work, with status 2; bad data gives status 1.
 
 ## Keys
 

@@ -17,7 +17,7 @@ def test_values_as_they_arrive_from_flags_and_yaml():
 @pytest.mark.parametrize("preset", [None, *(path.stem for path in PRESETS.iterdir())])
 def test_settings_survive_being_saved(preset):
     settings = resolve({"preset": preset})
-    assert resolve(settings.plain()) == settings
+    assert resolve(settings.in_full()) == settings
     assert resolve(load_yaml(ROOT / "config.yaml") | {"preset": preset}) == settings
 
 
@@ -25,6 +25,11 @@ def test_keys_override_a_preset_and_percent_implies_normalize():
     assert resolve({"preset": "otu"}).normalize
     settings = resolve({"preset": "otu", "cuts": "3"})
     assert (settings.max_ee, settings.normalize) == (1, False)
+
+
+def test_none_switches_a_presets_filter_off():
+    settings = resolve({"preset": "otu", "max_ee": "none"})
+    assert settings.max_ee is resolve(settings.in_full()).max_ee is None
 
 
 def test_an_identity_is_an_exact_fraction():

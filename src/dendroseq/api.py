@@ -1,6 +1,7 @@
 """`dendroseq.cluster`: the whole pipeline in memory, with no files to manage."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,7 +19,7 @@ from dendroseq.pairwise.needs import require_room
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.study import Study, matrix_of
+from dendroseq.pairwise.study import Study, scaled_matrix
 from dendroseq.reading.annotation import annotate
 from dendroseq.reading.api import from_memory, load
 from dendroseq.reading.dataset import Dataset
@@ -28,6 +29,7 @@ from dendroseq.threads import in_threads, thread_count
 from dendroseq.trees.api import build_tree
 
 FILE_KEYS = ("outdir", "cache", "chunks", "exports", "figure_formats")
+LIKE_A_PATH = re.compile(r"/|\.(f\w{0,4}[aqns]|gbk?|gbff|embl|[ct]sv|txt|npy|b?gz|bz2|xz|zst)$")
 
 
 def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Result:
@@ -42,6 +44,7 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
             raise SettingsError(f"{key}: dendroseq.cluster writes no files; use `dendroseq run`")
     if isinstance(input, Dataset):
         keys.setdefault("kind", input.kind)
+    input = list(input) if isinstance(input, Iterator) else input
     from_files = input is None or _names_files(input)
     settings = resolve(keys | {"input": input if from_files else None})
     threads = thread_count(threads)
@@ -52,7 +55,7 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
     if not settings.tree:
         study = Study(settings, dataset, annotation, None)
         return Result(study, list(_without_tree(study, threads)))
-    matrix = matrix_of(_distances(dataset, settings, threads), dataset.sequences, settings)
+    matrix = scaled_matrix(_distances(dataset, settings, threads), dataset.sequences, settings)
     study, names = Study(settings, dataset, annotation, matrix), settings.linkages
     trees = list(in_threads(lambda name: build_tree(matrix, name, dataset.sizes), names, threads))
     return Result(
@@ -72,11 +75,11 @@ def _names_files(given: Any) -> bool:
 
 def _is_path(text: str) -> bool:
     """Unlike `Path.is_file`, `isfile` takes text of any length."""
-    return "/" in text or os.path.isfile(text)  # noqa: PTH113
+    return bool(LIKE_A_PATH.search(text)) or os.path.isfile(text)  # noqa: PTH113
 
 
 def _distances(dataset: Dataset, settings: Settings, threads: int) -> np.ndarray:
-    require_room(dataset, settings)
+    require_room(dataset, settings, np.arange(len(dataset)))
     if dataset.kind == "sequences":
         return compute(Pairs(dataset.sequences), Scoring.of(settings), settings.engine, threads)
     return (

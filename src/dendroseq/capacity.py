@@ -41,7 +41,7 @@ def require_disk(needs: dict[Path, float], subject: str, remedy: str) -> None:
 def size_in_words(size: float) -> str:
     for unit, factor in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)):
         if size >= factor:
-            return f"{size / factor:,.1f} {unit}"
+            return f"{size / factor:,.{int(size < 100 * factor)}f} {unit}"
     return f"{size / 1e3:.0f} kB"
 
 

@@ -140,3 +140,14 @@ def test_forests_extend_and_never_join_through_a_dropped_sequence(tmp_path):
     assert joined(chain) == (1, 3)
     assert joined([*chain, b"ACCC", b"GGGG"]) == (2, 7)
     assert joined([chain[0], chain[2]])[0] == 2
+
+
+def test_scraps_of_many_overlapping_runs_are_computed_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(MatrixCache, "side", 4096)
+    for seed in range(8):
+        complete(tmp_path, random.Random(seed).sample(POOL, 25))
+    monkeypatch.setattr("dendroseq.caching.plan.MOST_KINDS", 3)
+    before = len(list(tmp_path.glob("*/*/*-*.npy")))
+    assert complete(tmp_path, POOL) < len(POOL) * (len(POOL) - 1) // 2
+    assert len(list(tmp_path.glob("*/*/*-*.npy"))) <= before + 7
+    assert complete(tmp_path, POOL) == 0

@@ -17,9 +17,9 @@ from rapidfuzz.distance import Levenshtein
 from scipy.spatial.distance import squareform
 
 from dendroseq import DendroseqError, distances
+from dendroseq.condensed import pair_count, row_count, row_offsets
 from dendroseq.pairwise import dense, pairs
 from dendroseq.pairwise.engines import compute
-from dendroseq.pairwise.matrix import pair_count, row_count, row_offsets
 from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
 

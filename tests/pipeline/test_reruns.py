@@ -70,6 +70,13 @@ def test_each_change_redoes_only_what_it_affects(tmp_path, sequences):
     run(tmp_path, source, "--linkages", "min", "--cuts", "6")
     assert not (out / "mean").exists()
 
+    kept = answers(out)
+    assert "would replace it" in run(tmp_path, out / "min/6/representatives.fa", status=2).stderr
+    (tmp_path / "bad.fa").write_text("<html>")
+    run(tmp_path, "bad.fa", status=1)
+    assert answers(out) == kept
+    run(tmp_path, source, "--linkages", "min", "--cuts", "6")
+
     current = Run.of(record(out)["settings"], main=True, as_module=False, local=True).tickets
     assert "report" in current
     with pytest.MonkeyPatch.context() as upgrade:
@@ -168,7 +175,7 @@ def test_the_same_command_resumes_within_a_chunk(tmp_path, slow_run, sent):
 
 def test_runs_share_a_cache_but_not_an_outdir(tmp_path, slow_run):
     with start(slow_run, tmp_path) as first, start([*slow_run, "-o", "other"], tmp_path) as second:
-        while not (tmp_path / "results/sequences.tsv").exists():
+        while not (tmp_path / "results/.dendroseq/dataset.msgpack").exists():
             assert first.poll() is None
             time.sleep(0.02)
         (line,) = call(slow_run, tmp_path, status=1).stderr.splitlines()

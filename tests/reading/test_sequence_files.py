@@ -218,6 +218,7 @@ def test_a_folder_is_samples_and_says_what_it_skipped(saved, tmp_path):
         saved(FASTA, f"run/{name}")
     saved("", "run/blank.fa")
     saved("sample,site\nb,Lima\n", "run/sites.csv")
+    (tmp_path / "run/.dendroseq").mkdir()
     for name in ("sequences.tsv", "run.json", "distances.npy"):
         saved("output", f"run/{name}")
     dataset = read([tmp_path / "run", tmp_path / "run" / "a.1.fa"])

@@ -8,8 +8,9 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 import dendroseq
+from dendroseq.condensed import pair_count
 from dendroseq.errors import InputError, SettingsError
-from dendroseq.pairwise.matrix import Matrix, Scale, pair_count
+from dendroseq.pairwise.matrix import Matrix, Scale
 from dendroseq.trees import chain
 from dendroseq.trees.api import build_tree
 

@@ -33,8 +33,8 @@ if RUN.outputs("exports-{linkage}"):
             ENVIRONMENT
         threads: 2
         resources:
-            mem_mb=RUN.estimate("matrix", "mem_mb"),
-            runtime=RUN.estimate("matrix", "runtime"),
+            mem_mb=RUN.estimate("export", "mem_mb"),
+            runtime=RUN.estimate("export", "runtime"),
         params:
             dendroseq=RUN.command,
         shell:
@@ -55,8 +55,8 @@ if RUN.outputs("matrix_exports"):
         conda:
             ENVIRONMENT
         resources:
-            mem_mb=RUN.estimate("matrix", "mem_mb"),
-            runtime=RUN.estimate("matrix", "runtime"),
+            mem_mb=RUN.estimate("export", "mem_mb"),
+            runtime=RUN.estimate("export", "runtime"),
         params:
             dendroseq=RUN.command,
         shell:

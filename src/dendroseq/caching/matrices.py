@@ -9,8 +9,8 @@ from dendroseq.caching import files
 from dendroseq.caching.blocks import BlockCache, among
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
+from dendroseq.condensed import pair_count, row_offsets
 from dendroseq.pairwise import costs, engines, scalar
-from dendroseq.pairwise.matrix import pair_count, row_offsets
 from dendroseq.pairwise.pairs import SIDE, Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.threads import in_threads

@@ -8,13 +8,14 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 
 from dendroseq.caching.files import ABSENT, Stored
-from dendroseq.pairwise.matrix import pair_count
+from dendroseq.condensed import pair_count
 from dendroseq.pairwise.pairs import Pairs, cells_between
 from dendroseq.settings.keys import MAX_CHUNKS
 
 BLOCK_SECONDS = 30  # on one core: the most work that an interruption loses
 BLOCKS_PER_CHUNK = 8  # so that errors in the estimates even out
 CHUNK_SECONDS = 3600  # on one core
+MOST_KINDS = 200  # beyond that, computing some pairs again is quicker than picking out the rest
 GRAIN = 32  # sequences: a side with fewer would leave the kernel's lanes empty
 SETUP_LETTERS = 50  # a sequence costs as if it were this much longer
 
@@ -67,13 +68,20 @@ def missing(count: int, stored: list[Stored]) -> list[Block]:
         np.packbits(known, axis=1), axis=0, return_index=True, return_inverse=True
     )
     known, kinds = known[np.ix_(firsts, firsts)], merged.ravel()[kinds]
+    # Kinds that lack the most pairs go first, so that the many small ones have few partners left.
+    sizes = np.bincount(kinds)
+    order = (-sizes * np.array([sizes[~line].sum() for line in known])).argsort(kind="stable")
     waiting, blocks = np.ones(len(known), bool), []
-    for kind in known.sum(axis=1).argsort(kind="stable"):  # new rows first, against all the rest
+    for kind in order[:MOST_KINDS]:
         waiting[kind] = False
         rows = np.flatnonzero(kinds == kind)
         if not known[kind, kind]:
             blocks.append(Block(rows))
         blocks.append(Block(rows, np.flatnonzero((waiting & ~known[kind])[kinds])))
+    unknown = ~known[np.ix_(waiting, waiting)]
+    np.fill_diagonal(unknown, unknown.diagonal() & (sizes[waiting] > 1))
+    waiting[waiting] = unknown.any(axis=1)
+    blocks.append(Block(np.flatnonzero(waiting[kinds])))
     return [block for block in blocks if len(block)]
 
 

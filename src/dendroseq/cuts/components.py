@@ -13,7 +13,7 @@ from dendroseq.cuts.groups import groups_at
 from dendroseq.cuts.partition import Spread, partition
 from dendroseq.cuts.spread import measure_spreads
 from dendroseq.nearby.reach import Reach
-from dendroseq.pairwise.study import Study, matrix_of
+from dendroseq.pairwise.study import Study, scaled_matrix
 from dendroseq.trees.api import build_tree
 
 
@@ -34,7 +34,7 @@ def cut_components(
             spread.total[:] = spread.farthest[:] = 0
         for members, values in matrices:
             sequences = [study.dataset.sequences[row] for row in members]
-            matrix = matrix_of(values, sequences, study.settings)
+            matrix = scaled_matrix(values, sequences, study.settings)
             tree = build_tree(matrix, linkage, study.dataset.sizes[members])
             inside = [groups_at(tree, height) for height in heights]
             for level, measured in enumerate(measure_spreads(matrix, inside, threads)):

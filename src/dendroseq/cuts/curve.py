@@ -9,9 +9,10 @@ cluster there, or a union of clusters and so no nearer than the nearest of them.
 import numpy as np
 
 from dendroseq.compiling import compiled
+from dendroseq.condensed import pair_count
 from dendroseq.cuts.blocks import Blocks, share_blocks
 from dendroseq.cuts.clustering import Curve
-from dendroseq.pairwise.matrix import Matrix, pair_count
+from dendroseq.pairwise.matrix import Matrix
 from dendroseq.trees.rows import LANES
 
 UNIT = 2.0**40  # silhouettes are added as integers, so that the order of adding can't matter

@@ -9,11 +9,9 @@ import numpy as np
 from dendroseq import __version__
 from dendroseq.cuts.clustering import Partition
 from dendroseq.exports.records import clustered, pick
-from dendroseq.exports.text import cells, create, numerals, write_lines
+from dendroseq.exports.text import CELLS_AT_ONCE, cells, create, numerals, write_lines
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.roster import natural
-
-CELLS_AT_ONCE = 2**18
 
 
 def write_otu_table(dataset: Dataset, partition: Partition, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dendroseq.capacity import require_disk
 from dendroseq.cuts.clustering import Partition
 from dendroseq.errors import InputError
 from dendroseq.exports import abundance, members, network, square
@@ -25,6 +26,11 @@ def check_exports(settings: Settings, dataset: Dataset) -> None:
                 f"exports: '{name}' has a line and a column for each record, and {records:,} are "
                 f"past the limit of {MAX_SQUARE_RECORDS:,}; use distances.npy, which merges copies"
             )
+        if name in MATRIX_FILES:
+            needed = {
+                Path(settings.outdir).absolute(): 2.0 * records**2
+            }  # a digit and a tab at least
+            require_disk(needed, f"exports: '{name}'", "use distances.npy, which merges copies")
 
 
 def write_matrix_export(name: str, study: Study, path: Path) -> None:

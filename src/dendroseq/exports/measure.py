@@ -6,7 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from dendroseq.pairwise.matrix import Matrix, row_offsets
+from dendroseq.condensed import row_offsets
+from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.ties import bound
 
 Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]

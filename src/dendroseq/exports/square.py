@@ -8,11 +8,9 @@ from tempfile import TemporaryFile
 import numpy as np
 
 from dendroseq.exports.records import clustered, pick
-from dendroseq.exports.text import as_words, cells, create, numerals, write_lines
+from dendroseq.exports.text import CELLS_AT_ONCE, as_words, cells, create, numerals, write_lines
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.reading.dataset import Dataset
-
-CELLS_AT_ONCE = 2**18
 
 
 def write_tsv(dataset: Dataset, matrix: Matrix, path: Path) -> None:

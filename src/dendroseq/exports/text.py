@@ -7,6 +7,8 @@ from typing import TextIO
 
 import numpy as np
 
+CELLS_AT_ONCE = 2**18  # of a table that is too large to hold as text
+
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _SPACE = re.compile(r"\s")

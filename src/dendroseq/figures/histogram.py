@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import margin, sheet, wording
 from dendroseq.figures.layout import cut_position, tree_of
 from dendroseq.figures.palette import CLUSTERS
 from dendroseq.figures.sampling import evenly, matrix_of, pairs_among
-from dendroseq.pairwise.matrix import pair_count
 from dendroseq.pairwise.study import Study
 from dendroseq.reading.phrases import counted
 

@@ -8,6 +8,7 @@ import numpy as np
 from dendroseq.compiling import compiled, helper
 from dendroseq.nearby.reach import Reach
 from dendroseq.nearby.search import Edges, search
+from dendroseq.pairwise.divisor import divisor
 from dendroseq.pairwise.matrix import Scale
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
@@ -63,8 +64,7 @@ def _join(
 ) -> None:
     for edge in range(len(joins)):
         i, j = first[edge], second[edge]
-        shorter, longer = min(lengths[i], lengths[j]), max(lengths[i], lengths[j])
-        height = distances[edge] / max(1, shared * shorter + extra * (longer - shorter))
+        height = distances[edge] / divisor(lengths[i], lengths[j], shared, extra)
         for level in range(len(bounds)):
             if height <= bounds[level]:
                 a, b = _root(parents, level, i), _root(parents, level, j)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dendroseq.capacity import require_memory
-from dendroseq.pairwise.matrix import pair_count
+from dendroseq.condensed import pair_count
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.dataset import Dataset
@@ -21,22 +21,24 @@ def slot_count(rows: int) -> int:
     return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 
-def matrix_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> int:
-    """Of the whole matrix, or of that of some rows."""
+def matrix_bytes(dataset: Dataset, settings: Settings, members: np.ndarray) -> int:
+    """Of the matrix over these rows."""
     if dataset.kind != "sequences":
-        return pair_count(len(dataset)) * dataset.numbers.itemsize
-    lengths = Pairs(dataset.sequences).lengths[... if members is None else members]
+        return pair_count(len(dataset)) * (
+            8 if dataset.kind == "points" else dataset.numbers.itemsize
+        )
+    lengths = Pairs(dataset.sequences).lengths[members]
     return pair_count(len(lengths)) * Scoring.of(settings).dtype(lengths).itemsize
 
 
-def tree_bytes(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> int:
-    rows = len(dataset if members is None else members)
+def tree_bytes(dataset: Dataset, settings: Settings, members: np.ndarray) -> int:
+    rows = len(members)
     return matrix_bytes(dataset, settings, members) + 8 * rows * slot_count(rows)
 
 
-def require_room(dataset: Dataset, settings: Settings, members: np.ndarray | None = None) -> None:
+def require_room(dataset: Dataset, settings: Settings, members: np.ndarray) -> None:
     """Refuses a tree that won't fit this machine: the whole one, or that of one component."""
-    if members is not None:
+    if not settings.tree:
         subject = f"max or mean linkage on {len(members):,} sequences that the cut connects"
         remedy = "use linkages: min, a stricter cut, or min_size to drop rare sequences"
     elif dataset.kind == "sequences":

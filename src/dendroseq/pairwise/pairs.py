@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, pairwise, product
 
 import numpy as np
 
-from dendroseq.pairwise.matrix import members_of, pair_count, row_offsets
+from dendroseq.condensed import members_of, pair_count, row_offsets
 
 SIDE = (
     4096  # sequences along a square: its distances fit the CPU's cache while they are put in order

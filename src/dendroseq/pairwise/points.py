@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from dendroseq.condensed import members_of
 from dendroseq.errors import InputError
-from dendroseq.pairwise.matrix import members_of
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
 
 

@@ -20,7 +20,7 @@ class Study:
     matrix: Matrix | None  # None with `tree: false`
 
 
-def matrix_of(values: np.ndarray, sequences: list[bytes], settings: Settings) -> Matrix:
+def scaled_matrix(values: np.ndarray, sequences: list[bytes], settings: Settings) -> Matrix:
     """Raw distances between these sequences, read as the settings ask."""
     if not settings.normalize:
         return Matrix(values)

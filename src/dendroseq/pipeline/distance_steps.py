@@ -5,7 +5,6 @@ components within the cuts; then `inside` gives the true distances in those comp
 """
 
 import logging
-import math
 import time
 from pathlib import Path
 
@@ -13,26 +12,21 @@ import numpy as np
 
 from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.components import missing_inside
-from dendroseq.caching.files import npy_parts
 from dendroseq.caching.forests import ForestCache
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.caching.plan import Block, missing
-from dendroseq.capacity import require_disk, size_in_words, time_in_words
+from dendroseq.capacity import time_in_words
+from dendroseq.exports.tables import sequence_table, write_table
 from dendroseq.nearby.reach import Reach, members_by_component
-from dendroseq.pairwise import needs
-from dendroseq.pairwise.matrix import pair_count
 from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pipeline import layout
+from dendroseq.pipeline.estimate import Estimate
 from dendroseq.pipeline.job import Job
-from dendroseq.reading.phrases import counted
 from dendroseq.threads import in_threads
 
 log = logging.getLogger(__name__)
 
-BASE_BYTES = 600e6  # Python with its libraries, and a block or a figure
-FOREST_BYTES = 200  # per sequence: its key and its edges, in several blocks
-TREE_SECONDS_PER_PAIR = 1e-8  # a tree and its cuts
 PROGRESS_SECONDS = 10
 
 
@@ -46,63 +40,28 @@ def forest_cache(job: Job) -> ForestCache:
 
 def plan(job: Job, phase: str) -> None:
     """Finds what the cache lacks, says what it will take, and refuses what can't fit."""
-    dataset, settings, cache = job.dataset, job.settings, _cache(job, phase)
-    largest = None
+    cache, rows = _cache(job, phase), np.arange(len(job.dataset))
     if phase == "inside":
-        labels = np.load(job.path(layout.COMPONENTS))[-1]
-        largest = next(iter(members_by_component(labels)), np.zeros(1, int))
-    has_matrices = settings.tree or phase == "inside"
-    if has_matrices and job.local:
-        needs.require_room(dataset, settings, largest)
+        labels = job.mapped(layout.COMPONENTS)[-1]
+        estimate = Estimate(job, cache, next(iter(members_by_component(labels)), rows[:1]))
+    else:
+        estimate = Estimate(job, cache, rows if job.settings.tree else None)
+    estimate.require_memory()
 
     blocks: list[Block] = []
     if phase == "inside":
         blocks = missing_inside(matrix_cache(job), labels)
-    elif dataset.kind == "sequences":
-        blocks = missing(len(dataset), cache.stored())
-    pairs, seconds = sum(map(len, blocks)), sum(map(cache.seconds, blocks))
-    cached = (
-        pairs * cache.scoring.dtype(cache.lengths).itemsize
-        if has_matrices
-        else FOREST_BYTES * len(dataset)
-    )
-    result = needs.matrix_bytes(dataset, settings) if settings.tree else 0
-    replaced = job.path(layout.MATRIX).stat().st_size if job.path(layout.MATRIX).exists() else 0
-    require_disk(
-        {Path(settings.cache): cached, Path(settings.outdir): result - replaced},
-        f"the distances of {len(dataset):,} rows",
-        "free some (see: dendroseq cache), choose another outdir or cache, or set tree: false",
-    )
+    elif job.settings.kind == "sequences":
+        blocks = missing(len(rows), cache.stored())
+    estimate.require_disk(blocks)
 
-    chunks = cache.deal(blocks, settings.chunks)
-    light = BASE_BYTES + 12 * job.path(layout.DATASET).stat().st_size
-    memory = light + (needs.tree_bytes(dataset, settings, largest) if has_matrices else 0)
-    trees = (
-        TREE_SECONDS_PER_PAIR
-        * has_matrices
-        * pair_count(len(dataset if largest is None else largest))
-    )
-    for old in job.path(layout.PLAN.format(phase=phase)).parent.glob("chunk-*.json"):
+    chunks = cache.deal(blocks, job.settings.chunks)
+    for old in _chunk_records(job, phase):
         old.unlink()
     job.save(layout.BLOCKS.format(phase=phase), chunks)
-    job.save(
-        layout.PLAN.format(phase=phase),
-        {
-            "ticket": job.ticket,
-            "chunks": len(chunks),
-            "chunk": _resources(
-                light + 8 * 500 * cache.lengths.max(initial=0), seconds / max(len(chunks), 1)
-            ),
-            "matrix": _resources(memory, 5 * trees) | {"threads": min(8, 1 + int(trees))},
-            "light": _resources(light, 0),
-        },
-    )
-    verb = "compute" if has_matrices else "search"
-    log.info(
-        f"Plan: {counted(pairs, 'pair')} to {verb} in {counted(len(chunks), 'chunk')}. About "
-        f"{time_in_words(seconds + trees * len(settings.linkages))} of CPU time, "
-        f"{size_in_words(memory)} of memory a job, and {size_in_words(cached + result)} of disk."
-    )
+    summary = {"ticket": job.ticket, "chunks": len(chunks)}
+    job.save(layout.PLAN.format(phase=phase), summary | estimate.resources(chunks))
+    log.info(estimate.in_words(chunks))
 
 
 def chunk(job: Job, phase: str, number: str) -> None:
@@ -142,8 +101,8 @@ def distances(job: Job) -> None:
         computed = len(values)
     else:
         values, computed = job.dataset.numbers, 0
-    with job.path(layout.MATRIX if job.settings.tree else layout.COMPONENTS).open("wb") as file:
-        file.writelines(npy_parts(values))
+    job.save(layout.MATRIX if job.settings.tree else layout.COMPONENTS, values)
+    write_table(sequence_table(job.dataset), job.path(layout.RECORDS))
     _count(job, "distances", computed)
 
 
@@ -152,9 +111,14 @@ def inside(job: Job) -> None:
 
 
 def _count(job: Job, phase: str, repaired: int) -> None:
-    done = job.path(layout.PLAN.format(phase=phase)).parent.glob("chunk-*.json")
-    computed = repaired + sum(job.load(str(path), dict)["pairs"] for path in done)
+    computed = repaired + sum(
+        job.load(str(path), dict)["pairs"] for path in _chunk_records(job, phase)
+    )
     job.save(layout.COUNTS.format(phase=phase), {"ticket": job.ticket, "computed": computed})
+
+
+def _chunk_records(job: Job, phase: str) -> list[Path]:
+    return list(job.path("").glob(layout.CHUNK.format(phase=phase, chunk="*")))
 
 
 def _cache(job: Job, phase: str) -> BlockCache:
@@ -163,8 +127,3 @@ def _cache(job: Job, phase: str) -> BlockCache:
 
 def _cache_fields(job: Job) -> tuple[Path, list[bytes], Scoring, str]:
     return Path(job.settings.cache), job.sequences, Scoring.of(job.settings), job.settings.engine
-
-
-def _resources(memory: float, seconds: float) -> dict[str, int]:
-    """With room for a CPU that is several times slower, in minutes as Snakemake wants it."""
-    return {"mem_mb": math.ceil(memory / 1e6), "runtime": 10 + math.ceil(4 * seconds / 60)}

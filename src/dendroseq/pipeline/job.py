@@ -2,7 +2,7 @@
 
 import io
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from dendroseq.caching.files import npy_parts
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.pairwise.matrix import Matrix
-from dendroseq.pairwise.study import Study, matrix_of
+from dendroseq.pairwise.study import Study, scaled_matrix
 from dendroseq.pipeline import layout
 from dendroseq.reading.annotation import annotate
 from dendroseq.reading.dataset import Dataset
@@ -32,8 +33,11 @@ class Job:
         return Path(self.settings.outdir, file)
 
     def save(self, file: str, value: Any) -> None:
-        """Dataclasses and arrays, as JSON or MessagePack by the file's name. Never a pickle."""
-        if file.endswith(".json"):
+        """As .npy, JSON or MessagePack, by the file's name. Never as a pickle."""
+        if file.endswith(".npy"):
+            with self.path(file).open("wb") as handle:
+                handle.writelines(npy_parts(value))
+        elif file.endswith(".json"):
             self.path(file).write_text(json.dumps(value, indent=2) + "\n")
         else:
             self.path(file).write_bytes(msgspec.msgpack.encode(value, enc_hook=_encode))
@@ -44,9 +48,13 @@ class Job:
             return json.loads(data)
         return msgspec.msgpack.decode(data, type=kind, dec_hook=_decode)
 
+    def mapped(self, file: str) -> np.ndarray:
+        """Jobs on one machine share its memory, and read only what they use."""
+        return np.asarray(np.load(self.path(file), mmap_mode="r"))
+
     @cached_property
     def dataset(self) -> Dataset:
-        return self.load(layout.DATASET, Dataset)
+        return replace(self.load(layout.DATASET, Dataset), numbers=self.mapped(layout.NUMBERS))
 
     @cached_property
     def sequences(self) -> list[bytes]:
@@ -54,9 +62,7 @@ class Job:
 
     @cached_property
     def matrix(self) -> Matrix:
-        """Mapped, so that jobs on one machine share its memory."""
-        values = np.asarray(np.load(self.path(layout.MATRIX), mmap_mode="r"))
-        return matrix_of(values, self.dataset.sequences, self.settings)
+        return scaled_matrix(self.mapped(layout.MATRIX), self.dataset.sequences, self.settings)
 
     @cached_property
     def study(self) -> Study:

@@ -36,13 +36,14 @@ def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: l
     elsewhere = slurm or not {"--executor", "-e"}.isdisjoint(snakemake_args)
     # Snakemake works in `outdir`, so no character of that path can pass for a wildcard.
     with NamedTemporaryFile("w", suffix=".json", prefix="config-", dir=work) as config:
-        json.dump(settings.plain() | {"outdir": "."}, config)
+        json.dump(settings.in_full() | {"outdir": "."}, config)
         config.flush()
         command = [
             *(sys.executable, "-P", "-c", SNAKEMAKE, "--snakefile", str(ROOT / "Snakefile")),
             *("--configfile", config.name, "--directory", settings.outdir),
             *(["--profile", str(ROOT / "profiles" / "slurm")] if slurm else []),
             *(["--cores", str(cores or available_cores())] if cores or not elsewhere else []),
+            *("--workflow-profile", str(ROOT / "profiles" / "default")),
             *snakemake_args,
         ]
         with subprocess.Popen(

@@ -10,11 +10,13 @@ WORK = ".dendroseq"
 INPUTS = f"{WORK}/inputs.json"
 DATASET = f"{WORK}/dataset.msgpack"
 SEQUENCES = f"{WORK}/sequences.msgpack"
+NUMBERS = f"{WORK}/numbers.npy"
 COMPONENTS = f"{WORK}/components.npy"
 CLOSING = f"{WORK}/closing.txt"
 TICKETS = f"{WORK}/tickets"
 TICKET = TICKETS + "/{ticket}"
 MATRIX = "distances.npy"
+RECORDS = "sequences.tsv"  # written with the distances, so that bad input replaces no result
 PLAN = WORK + "/{phase}/plan.json"
 BLOCKS = WORK + "/{phase}/blocks.msgpack"
 CHUNK = WORK + "/{phase}/chunk-{chunk}.json"
@@ -46,12 +48,12 @@ def stages(settings: Settings, linkages: tuple[str, ...] = ()) -> dict[str, Stag
         inherited = frozenset(keys).union(*(found[earlier].keys for earlier in after))
         found[name] = Stage(name, tuple(files), inherited, after)
 
-    add("read", [DATASET, SEQUENCES, INPUTS, "sequences.tsv"], _READ)
+    add("read", [DATASET, SEQUENCES, NUMBERS, INPUTS], _READ)
     costs, counts = ("mismatch", "gap", "metric", "tree"), COUNTS.format(phase="distances")
     if settings.tree:
-        add("distances", [MATRIX, counts], costs, "read")
+        add("distances", [MATRIX, RECORDS, counts], costs, "read")
     else:
-        add("distances", [COMPONENTS, counts], (*costs, "cuts", "normalize"), "read")
+        add("distances", [COMPONENTS, RECORDS, counts], (*costs, "cuts", "normalize"), "read")
     for linkage in linkages or settings.linkages:
         if settings.tree:
             basis = f"tree-{linkage}"

@@ -66,11 +66,18 @@ class Receipts:
                 tickets[name] = receipt.ticket
         return tickets
 
+    def at_stake(self) -> set[str]:
+        """The files that a run would write or remove."""
+        earlier = filter(None, (self.read(path.stem) for path in self._paths()))
+        return {*self._wanted, *(file for receipt in earlier for file in receipt.files)}
+
     @contextmanager
     def issuing(self, stage: Stage, ticket: str, inputs: Checksums) -> Iterator[None]:
         """Wraps a stage's work. Files are listed first, so that a killed run's are known too."""
         fingerprint = self._fingerprint(stage, inputs)
-        self._retire(stage.name)
+        self._retire(stage.name, self._wanted)
+        if stage.name not in ("read", "report"):  # until this run ends, none describes the folder
+            self._retire("report", ())
         self._write(stage.name, Receipt(ticket, "", dict.fromkeys(stage.files, "")))
         yield
         checksums = {file: _digest(self.outdir / file, xxh3_128) for file in stage.files}
@@ -79,9 +86,9 @@ class Receipts:
     def tidy(self) -> None:
         """Removes what earlier settings left, and notes which files need no second reading."""
         wanted, verified, tickets = stages(self.settings), {}, set()
-        for path in self._path("*").parent.glob("*.json"):
+        for path in self._paths():
             if path.stem not in wanted:
-                self._retire(path.stem)
+                self._retire(path.stem, self._wanted)
                 path.unlink()
             elif receipt := self.read(path.stem):
                 tickets.add(receipt.ticket)
@@ -93,11 +100,11 @@ class Receipts:
             if path.name not in tickets:
                 path.unlink()
 
-    def _retire(self, name: str) -> None:
-        """Deletes a stage's files that are no longer wanted, unless somebody has edited them."""
+    def _retire(self, name: str, keep: tuple[str, ...]) -> None:
+        """Deletes a stage's other files than these, unless somebody has edited them."""
         receipt = self.read(name)
         for file, checksum in receipt.files.items() if receipt else ():
-            if file not in self._wanted and (not checksum or self._intact(file, checksum)):
+            if file not in keep and (not checksum or self._intact(file, checksum)):
                 (self.outdir / file).unlink(missing_ok=True)
                 with suppress(OSError):
                     for folder in Path(file).parents[:-1]:
@@ -144,6 +151,9 @@ class Receipts:
 
     def _path(self, name: str) -> Path:
         return self.outdir / WORK / "receipts" / f"{name}.json"
+
+    def _paths(self) -> list[Path]:
+        return list(self._path("any").parent.glob("*.json"))
 
     def _write(self, name: str, receipt: Receipt) -> None:
         path = self._path(name)

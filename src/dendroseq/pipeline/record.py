@@ -5,8 +5,8 @@ from importlib.metadata import version
 from typing import Any
 
 import dendroseq
+from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.pairwise.matrix import pair_count
 from dendroseq.pairwise.study import Study
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.job import Job
@@ -21,6 +21,7 @@ def run_record(job: Job) -> dict[str, Any]:
     for phase in computed.keys() & layout.stages(job.settings).keys():
         counts = job.load(layout.COUNTS.format(phase=phase), dict)
         computed[phase] = counts["computed"] if counts["ticket"] == job.ticket else 0
+    cacheable = pair_count(len(job.dataset)) if job.settings.kind == "sequences" else 0
     return {
         "settings": job.settings.plain(),
         "versions": {"dendroseq": dendroseq.__version__, "python": platform.python_version()}
@@ -29,7 +30,7 @@ def run_record(job: Job) -> dict[str, Any]:
         "records": len(job.dataset.records.ids),
         "rows": len(job.dataset),
         "pairs_computed": sum(computed.values()),
-        "pairs_reused": max(0, pair_count(len(job.dataset)) - computed["distances"]),
+        "pairs_reused": max(0, cacheable - computed["distances"]),
     }
 
 

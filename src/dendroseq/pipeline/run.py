@@ -37,13 +37,12 @@ def check_paths(settings: Settings) -> list[Path]:
     """The input files. Refuses what is missing, or would be overwritten."""
     files = input_files(settings.input)
     metadata = [Path(settings.metadata)] if settings.metadata else []
-    stages = layout.stages(settings).values()
-    written = {Path(settings.outdir, file).resolve() for stage in stages for file in stage.files}
+    written = {Path(settings.outdir, file).resolve() for file in Receipts(settings).at_stake()}
     for path in files + metadata:
         if not path.is_file():
             raise InputError(f"{path}: not a file; check the path, or save piped data to a file")
         if path.resolve() in written:
-            raise SettingsError(f"{path}: the results would overwrite it; use another outdir")
+            raise SettingsError(f"{path}: the results would replace it; use another outdir")
     for key in ("outdir", "cache"):
         if Path(getattr(settings, key)).is_file():
             raise SettingsError(f"{key}: '{getattr(settings, key)}' is a file; name a folder")
@@ -78,8 +77,8 @@ class Run:
                 raise
             inputs = list(given.input)
         if not main:
-            issued = Path(settings.outdir, layout.TICKETS).iterdir()
-            ticket = max(issued, key=lambda path: path.stat().st_mtime).name
+            issued = Path(settings.outdir, layout.TICKETS).glob("*")
+            ticket = max(issued, key=lambda path: path.stat().st_mtime, default=Path(ticket)).name
         return cls(settings, Path(given.outdir), inputs, tickets, ticket, local)
 
     def path(self, file: str) -> str:
@@ -113,20 +112,18 @@ class Run:
         return self.path(f"{layout.WORK}/logs/{name}.log")
 
     def chunks(self, phase: str) -> list[str]:
-        names = (
-            layout.CHUNK.format(phase=phase, chunk=k + 1)
-            for k in range(self._plan(phase)["chunks"])
-        )
-        return [str(self.outdir / name) for name in names]
+        count = json.loads((self.outdir / layout.PLAN.format(phase=phase)).read_text())["chunks"]
+        return [self.path(layout.CHUNK.format(phase=phase, chunk=k + 1)) for k in range(count)]
 
     def estimate(self, job: str, resource: str) -> Callable[[Any, int], int]:
-        """From the latest plan, for a `chunk`, `matrix` or `light` job. Retries get more."""
+        """From the latest plan, for a kind of job that `Estimate` knows. Retries get more."""
 
         def amount(wildcards: Any, attempt: int) -> int:
-            for phase in [wildcards.get("phase")] if job == "chunk" else ["inside", "distances"]:
-                if phase == "distances" or "inside" in layout.stages(self.settings):
-                    with suppress(FileNotFoundError):
-                        return self._plan(phase)[job][resource] * attempt
+            plans = self.outdir.glob(layout.PLAN.format(phase=wildcards.get("phase") or "*"))
+            plan = max(plans, key=lambda path: path.stat().st_mtime, default=None)
+            with suppress(OSError, ValueError, KeyError):  # a plan may be under way, or outdated
+                if plan:
+                    return json.loads(plan.read_text())[job][resource] * attempt
             return SMALL_JOB.get(resource, 1) * attempt
 
         return amount
@@ -134,7 +131,7 @@ class Run:
     def command(self, wildcards: Any, input: Any) -> str:
         """Starts a job. As it takes `input`, Snakemake does not rerun every job when it changes."""
         order = {
-            "settings": self.settings.plain(),
+            "settings": self.settings.in_full(),
             "ticket": Path(input.ticket).name,
             "local": self.local,
         }
@@ -171,6 +168,3 @@ class Run:
 
     def _ticket(self, stage: str) -> str:
         return str(self.outdir / layout.TICKETS / self.tickets.get(stage, self.new_ticket))
-
-    def _plan(self, phase: str) -> dict[str, Any]:
-        return json.loads((self.outdir / layout.PLAN.format(phase=phase)).read_text())

@@ -1,6 +1,8 @@
 """The jobs before and after the distances. Each imports only what it needs, to start quickly."""
 
 import logging
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -21,12 +23,13 @@ def read(job: Job) -> None:
 
     dataset = load(job.settings)
     # What would fail after the distances fails now.
-    annotate(dataset, job.settings)
+    if Path(job.settings.metadata or ".").exists():  # a parent workflow may not have made it yet
+        annotate(dataset, job.settings)
     check_counts(job.settings.cuts, len(dataset))
     check_exports(job.settings, dataset)
-    job.save(layout.DATASET, dataset)
+    job.save(layout.DATASET, replace(dataset, numbers=np.empty(0)))
+    job.save(layout.NUMBERS, np.ascontiguousarray(dataset.numbers))
     job.save(layout.SEQUENCES, dataset.sequences)
-    tables.write_table(tables.sequence_table(dataset), job.path("sequences.tsv"))
     log.info(f"Read {counted(len(dataset.records.ids), 'record')}, {len(dataset):,} distinct.")
 
 
@@ -35,7 +38,7 @@ def tree(job: Job, linkage: str) -> None:
     from dendroseq.trees.api import build_tree
 
     merges = build_tree(job.matrix, linkage, job.dataset.sizes)
-    np.save(job.path(layout.TREE.format(linkage=linkage)), merges)
+    job.save(layout.TREE.format(linkage=linkage), np.ascontiguousarray(merges))
     write_newick(job.dataset, merges, job.path(f"{linkage}/tree.nwk"))
     log.info(f"Built the {linkage} tree.")
 
@@ -91,8 +94,9 @@ def exports(job: Job, linkage: str) -> None:
 
 
 def matrix_exports(job: Job) -> None:
-    from dendroseq.exports.api import write_matrix_export
+    from dendroseq.exports.api import check_exports, write_matrix_export
 
+    check_exports(job.settings, job.dataset)
     for name in MATRIX_FILES.keys() & job.settings.exports:
         write_matrix_export(name, job.study, job.path(MATRIX_FILES[name]))
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +53,8 @@ def from_memory(data: Any, settings: Settings) -> Dataset:
     if isinstance(data, Dataset) and data.kind != "sequences":
         return data
     if settings.kind != "sequences":
-        return memory.numeric_dataset(data, settings.kind)
-    dataset = dereplicate(memory.sequence_pool(data), memory.SOURCE, settings)
+        return memory.array_dataset(data, settings.kind)
+    dataset = dereplicate(memory.sequence_pool(data, settings.max_ee), memory.SOURCE, settings)
     return _remarked(dataset, preset_advice(dataset, settings, raw_reads=False))
 
 
@@ -79,6 +80,8 @@ def _sequences(paths: list[Path], samples: list[str], settings: Settings) -> Dat
     source = settings.input[0] if len(settings.input) == 1 else "input"
     dataset = dereplicate(pool, source, settings)
     advice = preset_advice(dataset, settings, raw_reads)
+    if raw_reads:
+        dataset = replace(dataset, most_errors=inf if settings.max_ee is None else settings.max_ee)
     return _remarked(dataset, [*_files_remark("No sequences in", barren), *advice])
 
 

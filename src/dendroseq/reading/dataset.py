@@ -54,6 +54,7 @@ class Dataset:
     numbers: np.ndarray  # per-row coordinates, or a ready condensed matrix; else empty
     columns: dict[str, list[str]]  # further columns of an input table, per record
     remarks: list[str]  # sentences for the closing message and the report
+    most_errors: float = 0.0  # that a FASTQ read among the rows may be expected to have
 
     @property
     def ids(self) -> list[str]:

@@ -73,8 +73,7 @@ def _files_of(given: Path) -> list[Path]:
 
 
 def _listing(folder: Path) -> list[Path]:
-    holds_results = (folder / "run.json").exists() or (folder / "distances.npy").exists()
-    holds_results &= (folder / "sequences.tsv").exists()
+    holds_results = (folder / ".dendroseq").is_dir()
     return [
         path
         for path in sorted(folder.iterdir())

@@ -114,7 +114,7 @@ def _reads(path: Path, text: TextIO, max_ee: float | None) -> Iterator[Entry]:
                     f"{path}: read {quoted(batch[unscored.argmax()][0])} has a quality character "
                     "that stands for no score; get an intact copy, or drop max_ee"
                 )
-            noisy = f"past max_ee {max_ee:g} in expected errors"
+            noisy = quality.too_noisy(max_ee)
             reasons = [noisy if error > max_ee else "" for error in errors.tolist()]
         for (header, letters, _), reason in zip(batch, reasons, strict=True):
             yield *split_header(header), letters, NO_FIELDS, reason

@@ -1,10 +1,10 @@
 """Ready distances: check them, put their rows in order, and keep each pair once."""
 
 from collections.abc import Callable, Sequence
-from math import isqrt
 
 import numpy as np
 
+from dendroseq.condensed import members_of, pair_count, row_count
 from dendroseq.errors import InputError
 from dendroseq.reading import roster
 from dendroseq.reading.dataset import Dataset
@@ -41,8 +41,8 @@ def matrix_dataset(array: np.ndarray, ids: Sequence[str], source: str, sample: s
 
 def _row_count(array: np.ndarray, source: str) -> int:
     if array.ndim == 1:
-        rows = (1 + isqrt(1 + 8 * len(array))) // 2
-        if rows * (rows - 1) // 2 == len(array):
+        rows = row_count(len(array))
+        if pair_count(rows) == len(array):
             return rows
     elif array.shape[0] == array.shape[1] > 0:
         return len(array)
@@ -63,9 +63,8 @@ def _narrowest(array: np.ndarray) -> np.dtype:
 def _check_condensed(values: np.ndarray, rows: int, blame: Blame) -> None:
     for start in range(0, len(values), _BLOCK):
         if found := _first_fault(values[start : start + _BLOCK]):
-            pair, ends = start + found[0], np.cumsum(np.arange(rows - 1, 0, -1))
-            i = int(np.searchsorted(ends, pair, "right"))
-            raise blame(i, rows - int(ends[i]) + pair, found[1])
+            i, j = members_of(start + found[0], rows).tolist()
+            raise blame(i, j, found[1])
 
 
 def _condensed(square: np.ndarray, order: np.ndarray, blame: Blame) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dendroseq.errors import InputError
-from dendroseq.reading import arrays, letters
+from dendroseq.reading import arrays, letters, quality
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
 from dendroseq.reading.filters import NOTE
 from dendroseq.reading.matrices import matrix_dataset
@@ -17,17 +17,19 @@ from dendroseq.reading.roster import record_header
 SOURCE = SAMPLE = "input"
 
 
-def sequence_pool(data: Any) -> Pool:
+def sequence_pool(data: Any, max_ee: float | None) -> Pool:
     pool = Pool()
     if isinstance(data, Dataset):
+        if max_ee is not None and max_ee < data.most_errors:
+            raise InputError("max_ee needs the reads' qualities; give it to dendroseq.read as well")
         for record, sample in enumerate(data.records.samples):
             pool.add(SOURCE, sample, [_earlier_entry(data, record)])
     else:
-        pool.add(SOURCE, SAMPLE, _entries(data))
+        pool.add(SOURCE, SAMPLE, _entries(data, max_ee))
     return pool
 
 
-def numeric_dataset(data: Any, kind: str) -> Dataset:
+def array_dataset(data: Any, kind: str) -> Dataset:
     """From an array, a DataFrame whose index holds the ids, or a dict of id -> point."""
     ids: list[str] = []
     if hasattr(data, "columns"):
@@ -42,7 +44,7 @@ def numeric_dataset(data: Any, kind: str) -> Dataset:
     return points_dataset([array_points(array, SOURCE, ids)], [SAMPLE])
 
 
-def _entries(data: Any) -> Iterator[Entry]:
+def _entries(data: Any, max_ee: float | None) -> Iterator[Entry]:
     if isinstance(data, np.ndarray) and data.dtype.kind in "buif":
         raise InputError("the input is an array of numbers; set kind to 'points' or 'matrix'")
     if hasattr(data, "items") and not hasattr(data, "columns"):
@@ -51,7 +53,15 @@ def _entries(data: Any) -> Iterator[Entry]:
         named = ((getattr(item, "id", ""), item) for item in letters.several(data))
     for name, item in named:
         given = letters.as_bytes(item).decode(errors="replace")
-        yield *record_header(name, getattr(item, "description", "")), given, NO_FIELDS, ""
+        header = record_header(name, getattr(item, "description", ""))
+        yield *header, given, NO_FIELDS, "" if max_ee is None else _verdict(item, max_ee)
+
+
+def _verdict(item: Any, max_ee: float) -> str:
+    scores = getattr(item, "letter_annotations", {}).get("phred_quality", [])
+    line = bytes(min(score + quality.PHRED_33, ord("~")) for score in scores).decode()
+    noisy = quality.expected_errors([line], quality.PHRED_33)[0] > max_ee
+    return quality.too_noisy(max_ee) if noisy else ""
 
 
 def _earlier_entry(dataset: Dataset, record: int) -> Entry:

@@ -26,5 +26,10 @@ def expected_errors(qualities: Sequence[str], offset: int) -> np.ndarray:
     return np.add.reduceat(letters, np.cumsum(lengths) - lengths).round(9)
 
 
+def too_noisy(max_ee: float) -> str:
+    """Why a read is left out."""
+    return f"past max_ee {max_ee:g} in expected errors"
+
+
 def _codes(text: str) -> np.ndarray:
     return np.frombuffer(text.encode("latin-1", errors="replace"), np.uint8)

@@ -15,12 +15,15 @@ __all__ = ["KEYS", "Cut", "Settings", "load_yaml", "parse_value", "resolve"]
 
 
 def resolve(given: Mapping[str, Any]) -> Settings:
-    """The defaults, overridden by the preset, overridden by the given keys. Empty means not set."""
+    """The defaults, overridden by the preset, overridden by the given keys.
+
+    An empty value is not given. `none` is, where a key can be without a value.
+    """
     chosen = _parse(given)
-    if "preset" in chosen:
+    if chosen.get("preset"):
         chosen = _parse(load_yaml(PRESETS / f"{chosen['preset']}.yaml")) | chosen
     settings = Settings(**chosen)
-    if "normalize" not in chosen:
+    if chosen.get("normalize") is None:
         settings = replace(settings, normalize=any(c.kind == "identity" for c in settings.cuts))
     for message in conflicts(settings):
         raise SettingsError(message)
@@ -55,12 +58,12 @@ def _parse(given: Mapping[str, Any]) -> dict[str, Any]:
     for name in given:
         if name not in KEYS:
             raise SettingsError(f"unknown key '{name}'; did you mean '{nearest(str(name), KEYS)}'?")
-    return {name: parse_value(name, value) for name, value in given.items() if _is_set(name, value)}
+    return {
+        name: None if _is_none(name, value) else parse_value(name, value)
+        for name, value in given.items()
+        if value is not None and not (isinstance(value, str) and value in ("", "~", "null"))
+    }
 
 
-def _is_set(name: str, value: Any) -> bool:
-    if isinstance(value, str):
-        return value not in ("", "~", "null") and not (
-            value.lower() == "none" and KEYS[name].default is None
-        )
-    return value is not None
+def _is_none(name: str, value: Any) -> bool:
+    return KEYS[name].default is None and str(value).lower() == "none"

@@ -136,8 +136,12 @@ class Settings:
     )
 
     def plain(self) -> dict[str, Any]:
-        """The settings as JSON or YAML holds them. `resolve` gives them back."""
+        """The settings as JSON or YAML holds them."""
         return {name: plain_value(getattr(self, name)) for name in KEYS}
+
+    def in_full(self) -> dict[str, Any]:
+        """What `resolve` turns into these very settings, whatever a preset or config.yaml says."""
+        return {name: "none" if value is None else value for name, value in self.plain().items()}
 
 
 KEYS = {declared.name: declared for declared in fields(Settings)}

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from dendroseq.condensed import members_of, pair_count, row_count
 from dendroseq.errors import InputError, SettingsError
-from dendroseq.pairwise.matrix import Matrix, members_of, pair_count, row_count
+from dendroseq.pairwise.matrix import Matrix
 from dendroseq.settings.keys import linkage_name
 from dendroseq.trees.chain import chain_merges
 from dendroseq.trees.divisive import divisive_merges

@@ -11,7 +11,9 @@ from numba import types
 from numba.core import cgutils
 
 from dendroseq.compiling import compiled, helper, intrinsic
-from dendroseq.pairwise.matrix import Matrix, row_offsets
+from dendroseq.condensed import row_offsets
+from dendroseq.pairwise.divisor import divisor
+from dendroseq.pairwise.matrix import Matrix
 
 ENTRY_TYPES = ("u2", "u1", "f8", "u4", "f4", "u8")  # the commonest first
 LANES = 16  # rows in a block: enough for loops over them to vectorize, few enough for the cache
@@ -109,12 +111,6 @@ def rank(_: Any, distance: Any) -> Any:
 
 
 @helper
-def _divisor(a: float, b: float, shared: float, extra: float) -> float:
-    divisor = shared * (a if a < b else b) + extra * abs(a - b)
-    return divisor if divisor > 1.0 else 1.0
-
-
-@helper
 def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarray) -> None:
     """Set `out[k]` to the distance from row `i` to `columns[k]`, for `count` rising columns."""
     data, entry_type, width, offsets, lengths, shared, extra = rows
@@ -133,7 +129,7 @@ def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarra
     if len(lengths):
         length = lengths[i]
         for k in range(count):
-            out[k] /= _divisor(length, lengths[columns[k]], shared, extra)
+            out[k] /= divisor(length, lengths[columns[k]], shared, extra)
 
 
 @compiled
@@ -164,4 +160,4 @@ def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
     for j in range(len(lengths)):
         length = lengths[j]
         for lane in range(lanes):
-            block[j, lane] /= _divisor(length, lengths[first + np.uint64(lane)], shared, extra)
+            block[j, lane] /= divisor(length, lengths[first + np.uint64(lane)], shared, extra)
