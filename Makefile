@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/snakemake --cores all --quiet rules host progress
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

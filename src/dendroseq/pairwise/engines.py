@@ -12,7 +12,7 @@ from dendroseq.pairwise.scoring import Scoring
 
 KERNEL_CALL = 5e-4  # seconds to set the kernel to work
 THREADED = 1e-3  # seconds of work from which threads repay starting them
-FEWEST_PAIRS = 24
+PAIRS_PER_TILE = 36  # that rapidfuzz does on one thread while the kernel sweeps a tile
 
 _forgone = 0.0  # seconds that this process would have saved so far with the kernel loaded
 
@@ -22,17 +22,17 @@ def compute(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.nda
     out = np.empty(len(pairs), scoring.dtype(pairs.lengths))
     if not len(out):
         return out
+    unfit = engine == "rapidfuzz" or (scoring.is_bit_parallel and _is_few(pairs, threads))
     hint, seconds = None, costs.plain_seconds(pairs.cells, len(pairs), scoring)
     if scoring.is_levenshtein:
         cells = pairs.cells
-        # Where the kernel is sure to be used, asking would only delay it.
-        if engine == "rapidfuzz" or len(pairs) < FEWEST_PAIRS or not _kernel_is_loaded():
+        if unfit or not _kernel_is_loaded():  # else asking would only delay the kernel
             hint = scalar.likely_distance(pairs, scoring)
             cells = min(cells, 2 * hint * (cells * len(pairs)) ** 0.5) if hint else cells
         seconds = costs.rapidfuzz_seconds(cells, len(pairs), scoring)
     threads = threads if seconds > THREADED else 1
 
-    if engine == "simd" or (engine == "auto" and _kernel_repays(pairs, scoring, seconds / threads)):
+    if engine == "simd" or (not unfit and _kernel_repays(seconds / threads)):
         from dendroseq.pairwise import checking, dense
 
         dense.fill(out, pairs, scoring, engine == "auto", threads)
@@ -51,14 +51,19 @@ def compute(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.nda
     return out
 
 
+def _is_few(pairs: Pairs, threads: int) -> bool:
+    """Whether rapidfuzz would be done before the kernel had swept the tile of the longest pair."""
+    return pairs.cells < np.sort(pairs.lengths)[-2:].prod(dtype=float) * PAIRS_PER_TILE * threads
+
+
 def _kernel_is_loaded() -> bool:
     return "dendroseq.pairwise.simd" in sys.modules
 
 
-def _kernel_repays(pairs: Pairs, scoring: Scoring, seconds_without: float) -> bool:
+def _kernel_repays(seconds_without: float) -> bool:
     """Small jobs go without the kernel until, together, they would have paid for starting it."""
     global _forgone
-    if seconds_without < KERNEL_CALL or (scoring.is_bit_parallel and len(pairs) < FEWEST_PAIRS):
+    if seconds_without < KERNEL_CALL:
         return False
     if _kernel_is_loaded():
         return True

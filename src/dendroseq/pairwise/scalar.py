@@ -50,7 +50,7 @@ def each(
 
 def likely_distance(pairs: Pairs, scoring: Scoring) -> int | None:
     """A distance that most pairs are within, where knowing one helps rapidfuzz."""
-    if pairs.cells < len(pairs) * LONG**2 or scoring.mismatch != scoring.gap:
+    if np.sort(pairs.lengths)[len(pairs.lengths) // 4] < LONG or scoring.mismatch != scoring.gap:
         return None
     if len(pairs) < 40:
         return FIRST_HINT

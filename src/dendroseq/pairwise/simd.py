@@ -1,4 +1,4 @@
-"""Feeds the kernel: packs the sequences, lays out tiles, and runs the passes that options need."""
+"""Feeds the kernel: packs the sequences, and holds the working memory of each thread."""
 
 import threading
 
