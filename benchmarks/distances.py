@@ -69,9 +69,11 @@ def peers(gap: int, threads: int, found: np.ndarray) -> dict[str, tuple[Peer, in
     return chosen
 
 
-def timed(work: Callable[[], np.ndarray], budget: float) -> tuple[float, np.ndarray]:
+def timed(
+    work: Callable[[], np.ndarray], budget: float, repeats: int = 1
+) -> tuple[float, np.ndarray]:
     seconds: list[float] = []
-    while sum(seconds) < budget and len(seconds) < 20:
+    while len(seconds) < repeats or (sum(seconds) < budget and len(seconds) < 20):
         start = time.perf_counter()
         result = work()
         seconds.append(time.perf_counter() - start)
@@ -106,6 +108,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--first", type=int, help="use only this many records")
     parser.add_argument("--budget", type=float, default=2, help="seconds for each timing")
+    parser.add_argument("--repeats", type=int, default=2, help="of dendroseq, at least")
     parser.add_argument(
         "--options", action="store_true", help="time options and threads, not peers"
     )
@@ -117,7 +120,7 @@ def main() -> None:
         sequences = [sequence.decode() for sequence in cleaned(given)[0]]
         run = partial(dendroseq.distances, sequences, gap=args.gap, threads=args.threads)
         dendroseq.distances(sequences[:40], gap=args.gap, engine="simd")  # loads the kernel
-        ours, found = timed(run, args.budget)
+        ours, found = timed(run, args.budget, args.repeats)
         print(f"{path.name}: {len(sequences):,} sequences, dendroseq {ours:.3g} s")
         if args.options:
             for option in [{"threads": 1}, *OPTIONS]:

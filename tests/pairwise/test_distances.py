@@ -128,8 +128,9 @@ def test_counts_around_the_tile_size(count, threads):
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("length", [30, 2500])
 def test_several_squares_and_two_lists(engine, length, monkeypatch):
-    monkeypatch.setattr(pairs, "SIDE", 20)
-    sequences = [s.encode() for s in families(random.Random(1), 55, length, 9, founders=1)]
+    monkeypatch.setattr(pairs, "SIDE", 40)
+    monkeypatch.setattr(dense, "MANY", 32)
+    sequences = [s.encode() for s in families(random.Random(1), 70, length, 9, founders=1)]
     expected = squareform(by_rapidfuzz(sequences))
     assert np.array_equal(squareform(distances(sequences, engine=engine)), expected)
     between = compute(pairs.Pairs(sequences, 23), Scoring(), engine, 2)

@@ -13,18 +13,15 @@ from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
 from dendroseq.threads import in_threads
 
 MOST_CELLS = 2e9  # of tiles in one task: about a second, so that Ctrl-C is heard
+MANY, LONG = 1500, 300  # sequences and letters, from which landmarks repay their cost
 
 
 def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: int) -> None:
     """Writes the distance of each pair to `out`. See `Aligner` for `share`."""
     sequences, squares, offsets = pairs.sequences, pairs.squares(), pairs.offsets
     aligner = Aligner(pairs, scoring, share)
-    # Neighbours in this order are alike, so they fill a tile evenly and share a narrow band.
     sides = {side for square in squares for side in square}
-    ordered = {
-        side: np.array(sorted(side, key=lambda i: (len(sequences[i]), sequences[i])))
-        for side in sides
-    }
+    ordered = {side: _alike_together(side, aligner, threads) for side in sides}
     ranks = np.zeros(len(sequences), np.int32)
     for side, members in ordered.items():
         ranks[members] = side
@@ -39,6 +36,30 @@ def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: 
     )
     for _ in in_threads(work, tasks, threads):
         pass
+
+
+def _alike_together(side: range, aligner: Aligner, threads: int) -> np.ndarray:
+    """An order in which neighbours fill a tile evenly and share a narrow band.
+
+    That is by length; but a tile's band is that of its farthest pair, so where there is much work
+    the sequences far from the rest, as judged from a few landmarks, are first set apart.
+    """
+    sequences, lengths = aligner.sequences, aligner.packed.lengths
+    members = np.array(sorted(side, key=lambda i: (len(sequences[i]), sequences[i])), np.int32)
+    short, long = lengths[members[[len(side) // 10, -1 - len(side) // 10]]]
+    if len(side) < MANY or short < LONG or long > 1.5 * short:
+        return members
+    landmarks = members[np.linspace(0, len(side), COLUMNS + 2).astype(int)[1:-1]]
+    ranks = np.isin(np.arange(len(sequences)), landmarks).astype(np.int32)
+
+    def remoteness(rows: np.ndarray) -> np.ndarray:
+        tiles, columns = np.arange(len(rows) + 1), np.tile(landmarks, (len(rows), 1))
+        best = aligner.align(Panels(rows, tiles, columns, ranks, np.full(len(rows), FAR)))
+        return np.median(best.reshape(-1, COLUMNS, ROWS), axis=1).ravel()
+
+    shares = np.array_split(groups(members, ROWS), min(2 * threads, MANY // ROWS))
+    remote = np.concatenate(list(in_threads(remoteness, shares, threads)))[-len(side) :]
+    return members[np.quantile(remote, [0.5, 0.9]).searchsorted(remote).argsort(kind="stable")]
 
 
 def _tasks(

@@ -73,7 +73,7 @@ def align_panels(
                 _table_rows(sequences, rows, rules.pages, tile.table, tabled, height)
                 tabled = height
             needed = search(rules, ways, tile, height, width, spread, likely, best[t])
-            likely = needed + needed // 8 + 4
+            likely = needed + needed // 16 + 4
 
 
 @helper

@@ -52,6 +52,7 @@ def search(
     column. `likely` is a margin that will probably do.
     """
     shorter, everything = min(height, width), FAR // rules.gap
+    worth = 5 if likely == FAR else 12  # a bound from the tile before is nearly as good as a scout
     likely = min(likely, 2 * shorter // 3)  # enough for unrelated DNA
     scout = int(1.25 * np.sqrt(shorter)) + 1  # about as far as a best alignment strays
     tried, needed = int64(-1), _margin_needed(rules, tile, best)
@@ -60,7 +61,7 @@ def search(
         if tried < 0 and ways[0, 1] > scout:
             # A scout would carry the long free ends all the way; near twins shed them at once.
             margin, narrowing = scout // 2, True
-        elif tried < scout and expected > 5 * scout + 4 * spread:
+        elif tried < scout and expected > worth * scout + 4 * spread:
             # A thin band finds most best alignments, and their scores make the proof narrow.
             margin, narrowing = scout, False
         elif tried >= scout and expected > 16 * (tried + spread):
