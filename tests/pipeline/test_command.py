@@ -118,6 +118,7 @@ def test_without_a_tree_the_clusters_and_exports_are_the_same(tmp_path):
         (["two.fa", "--cores", "0"], 2, "--cores"),
         (["--configfile", "typo.yaml"], 2, "unknown key 'missmatch'; did you mean 'mismatch'"),
         (["sequences.tsv", "-o", "."], 2, "would replace"),
+        (["two.fa", "-o", "."], 2, "sequences.tsv is not dendroseq's"),
     ],
 )
 def test_bad_input_gets_one_line(tmp_path, args, status, words):

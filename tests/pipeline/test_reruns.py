@@ -159,11 +159,11 @@ def assert_right_distances(tmp_path, outdir="results"):
     assert np.array_equal(np.load(tmp_path / outdir / "distances.npy"), expected)
 
 
-@pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGINT])
-def test_the_same_command_resumes_within_a_chunk(tmp_path, slow_run, sent):
+@pytest.mark.parametrize(("send", "sent"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)])
+def test_the_same_command_resumes_within_a_chunk(tmp_path, slow_run, send, sent):
     with start(slow_run, tmp_path) as process:
         wait_for_a_block(tmp_path, process)
-        os.killpg(process.pid, sent)
+        send(process.pid, sent)
         assert "Traceback" not in process.communicate()[0]
     call(slow_run, tmp_path)
     counts = record(tmp_path / "results")

@@ -18,7 +18,9 @@ MANY, LONG = 1500, 300  # sequences and letters, from which landmarks repay thei
 
 def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: int) -> None:
     """Writes the distance of each pair to `out`. See `Aligner` for `share`."""
-    sequences, squares, offsets = pairs.sequences, pairs.squares(), pairs.offsets
+    # With long sequences, sorting more of them together gains more than cache misses cost.
+    squares = pairs.squares(widening=8 if pairs.lengths.mean() > 2 * LONG else 1)
+    sequences, offsets = pairs.sequences, pairs.offsets
     aligner = Aligner(pairs, scoring, share)
     sides = {side for square in squares for side in square}
     ordered = {side: _alike_together(side, aligner, threads) for side in sides}

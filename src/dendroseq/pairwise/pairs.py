@@ -42,12 +42,12 @@ class Pairs:
         columns = None if self.split is None else self.lengths[self.split :]
         return cells_between(self.lengths[: self.split], columns)
 
-    def squares(self) -> list[tuple[range, range]]:
+    def squares(self, widening: int = 1) -> list[tuple[range, range]]:
         """Rows and columns that together hold each pair once; the same range for a triangle."""
-        n = len(self.sequences)
+        n, side = len(self.sequences), SIDE * widening
         if self.split is None:
-            return list(combinations_with_replacement(_sides(0, n), 2))
-        return list(product(_sides(0, self.split), _sides(self.split, n)))
+            return list(combinations_with_replacement(_sides(0, n, side), 2))
+        return list(product(_sides(0, self.split, side), _sides(self.split, n, side)))
 
     def members(self, numbers: np.ndarray) -> np.ndarray:
         """The two sequences of the pairs with these numbers."""
@@ -72,7 +72,7 @@ def cells_between(rows: np.ndarray, columns: np.ndarray | None = None) -> float:
     return float(rows.sum()) * float(columns.sum())
 
 
-def _sides(start: int, stop: int) -> list[range]:
-    count = -(-(stop - start) // SIDE)
+def _sides(start: int, stop: int, side: int) -> list[range]:
+    count = -(-(stop - start) // side)
     bounds = [start + (stop - start) * k // count for k in range(count + 1)]
     return [range(*bound) for bound in pairwise(bounds)]

@@ -1,19 +1,17 @@
 """Runs one job of the workflow. The rules start this; users start `dendroseq run` or Snakemake."""
 
 import argparse
-import gc
 import json
 import logging
 import os
 import sys
-import threading
-import time
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
 from dendroseq.errors import in_one_line
 from dendroseq.pipeline import layout
+from dendroseq.pipeline.child import become_child
 from dendroseq.pipeline.job import Job
 from dendroseq.pipeline.receipts import Receipts, input_checksums
 from dendroseq.settings import resolve
@@ -68,22 +66,13 @@ def _note(logfile: logging.Handler, message: str) -> None:
     logfile.handle(logging.makeLogRecord({"msg": message}))
 
 
-def _die_with(parent: int) -> None:
-    """A job that outlived a killed Snakemake would write among the next run's results."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
-
-
 if __name__ == "__main__":
-    # Jobs are short: collecting cycles while libraries load, and unloading them, would show.
-    gc.set_threshold(200_000)
+    become_child(os.getppid())
     sys.setswitchinterval(2e-4)  # threads back from compiled code should not wait for the GIL
     logging.raiseExceptions = False  # a full disk is reported once, by the step that meets it
-    threading.Thread(target=_die_with, args=[os.getppid()], daemon=True).start()
     try:
         with in_one_line():
             main()
     except SystemExit as stop:
         os._exit(int(stop.code or 0))  # without waiting for threads that are still at work
-    os._exit(0)
+    os._exit(0)  # unloading the libraries would show in so short a job

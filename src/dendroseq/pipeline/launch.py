@@ -1,6 +1,7 @@
 """Start Snakemake on the packaged Snakefile, for `dendroseq run`."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -16,8 +17,10 @@ from dendroseq.pipeline.run import absolute, check_paths
 from dendroseq.settings import Settings
 from dendroseq.threads import available_cores
 
-# Collecting cycles while its many modules load takes a quarter of Snakemake's start-up.
-SNAKEMAKE = "import gc; gc.set_threshold(200_000); from snakemake.cli import main; main()"
+SNAKEMAKE = (
+    "from dendroseq.pipeline.child import become_child; become_child({parent}); "
+    "from snakemake.cli import main; main()"
+)
 
 
 def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: list[str]) -> int:
@@ -39,7 +42,8 @@ def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: l
         json.dump(settings.in_full() | {"outdir": "."}, config)
         config.flush()
         command = [
-            *(sys.executable, "-P", "-c", SNAKEMAKE, "--snakefile", str(ROOT / "Snakefile")),
+            *(sys.executable, "-P", "-c", SNAKEMAKE.format(parent=os.getpid())),
+            *("--snakefile", str(ROOT / "Snakefile")),
             *("--configfile", config.name, "--directory", settings.outdir),
             *(["--profile", str(ROOT / "profiles" / "slurm")] if slurm else []),
             *(["--cores", str(cores or available_cores())] if cores or not elsewhere else []),
@@ -68,10 +72,12 @@ def launch(settings: Settings, cores: int | None, slurm: bool, snakemake_args: l
 
 
 def _trouble(account: str) -> str:
-    """Snakemake's account from where it went wrong, or one line if the system killed a job."""
+    """Snakemake's account from where it went wrong, or one line if the cause is plain."""
     if "died with <Signals.SIGKILL" in account:
         return (
             ERROR_PREFIX + "a job was killed, perhaps for lack of memory; the same command resumes"
         )
+    if "No space left on device" in account:
+        return ERROR_PREFIX + "the disk of outdir is full; free some, and the same command resumes"
     found = re.search(r"^(Traceback|\w*(Error|Exception))", account, re.MULTILINE)
     return account[found.start() if found else 0 :]

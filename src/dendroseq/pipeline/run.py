@@ -43,10 +43,20 @@ def check_paths(settings: Settings) -> list[Path]:
             raise InputError(f"{path}: not a file; check the path, or save piped data to a file")
         if path.resolve() in written:
             raise SettingsError(f"{path}: the results would replace it; use another outdir")
+    outdir = Path(settings.outdir)
+    if not ((outdir / layout.WORK).exists() or _holds_results(outdir)):
+        for path in sorted(filter(Path.exists, written)):
+            raise SettingsError(f"{path} is not dendroseq's; move it, or use another outdir")
     for key in ("outdir", "cache"):
         if Path(getattr(settings, key)).is_file():
             raise SettingsError(f"{key}: '{getattr(settings, key)}' is a file; name a folder")
     return files
+
+
+def _holds_results(outdir: Path) -> bool:
+    with suppress(OSError):
+        return b'"pairs_reused"' in (outdir / "run.json").read_bytes()
+    return False
 
 
 @dataclass(frozen=True)
