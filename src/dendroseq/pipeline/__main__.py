@@ -44,6 +44,8 @@ def main() -> None:
         step = getattr(import_module(f"dendroseq.pipeline.{module}"), args.step)
         _with_receipt(job, name, partial(step, job, *args.wildcards))
     except Exception as error:
+        if isinstance(error, OSError) and not error.filename:  # as when a write fills the disk
+            error.filename = job.settings.outdir
         note(f"{type(error).__name__}: {error}")
         raise
     note("Finished.")
