@@ -4,7 +4,7 @@ BIN = .venv/bin
 .PHONY: run test lint docs
 
 run: .venv/installed
-	$(BIN)/snakemake --cores all --quiet rules host progress
+	$(BIN)/dendroseq run --configfile config.yaml
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
