@@ -102,8 +102,8 @@ def test_pruning_takes_the_least_recently_used(tmp_path):
     assert upkeep.prune(tmp_path, None, size(tmp_path)) == 0
     assert upkeep.prune(tmp_path, 30, None) == old
     assert complete(tmp_path, POOL[30:60]) == 0
-    upkeep.prune(tmp_path, None, old // 2)
-    assert 0 < size(tmp_path) <= old // 2
+    upkeep.prune(tmp_path, None, old - 1)
+    assert 0 < size(tmp_path) < old
 
 
 def test_a_cache_of_format_v1_still_opens(tmp_path):

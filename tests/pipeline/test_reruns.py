@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 
 import numpy as np
 import pytest
@@ -145,7 +146,9 @@ def slow_run(tmp_path):
 
 def start(command, cwd):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    return subprocess.Popen(command, cwd=cwd, start_new_session=True, **pipes)
+    # Tests that a shell started in the background would hand down an ignored Ctrl-C.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(command, cwd=cwd, process_group=0, preexec_fn=heed, **pipes)
 
 
 def wait_for_a_block(tmp_path, process):
@@ -178,7 +181,11 @@ def test_runs_share_a_cache_but_not_an_outdir(tmp_path, slow_run):
         while not (tmp_path / "results/.dendroseq/dataset.msgpack").exists():
             assert first.poll() is None
             time.sleep(0.02)
-        (line,) = call(slow_run, tmp_path, status=1).stderr.splitlines()
+        os.killpg(first.pid, signal.SIGSTOP)  # so that it can't finish meanwhile
+        try:
+            (line,) = call(slow_run, tmp_path, status=1).stderr.splitlines()
+        finally:
+            os.killpg(first.pid, signal.SIGCONT)
         assert "another run is writing to" in line
         outputs = [process.communicate()[0] for process in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0), outputs
