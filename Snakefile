@@ -1,6 +1,6 @@
 """dendroseq: exact hierarchical clustering of DNA sequences. The keys are in config.yaml."""
 
-from dendroseq.capacity import machine_memory
+from dendroseq.machine import machine_memory
 from dendroseq.errors import in_one_line
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.run import SMALL_JOB, Run

@@ -12,6 +12,7 @@ from dendroseq.cuts.clustering import Clustering
 from dendroseq.cuts.components import cut_components
 from dendroseq.cuts.groups import check_counts
 from dendroseq.errors import SettingsError
+from dendroseq.machine import in_threads, thread_count
 from dendroseq.nearby.forests import components, forest_of
 from dendroseq.nearby.reach import Reach, members_by_component
 from dendroseq.pairwise.engines import compute
@@ -25,7 +26,6 @@ from dendroseq.reading.api import from_memory, load
 from dendroseq.reading.dataset import Dataset
 from dendroseq.result import Result
 from dendroseq.settings import Settings, resolve
-from dendroseq.threads import in_threads, thread_count
 from dendroseq.trees.api import build_tree
 
 FILE_KEYS = ("outdir", "cache", "chunks", "exports", "figure_formats")

@@ -9,9 +9,9 @@ from typing import NoReturn
 
 import dendroseq
 from dendroseq.errors import SettingsError, in_one_line, nearest
+from dendroseq.machine import available_cores
 from dendroseq.settings import KEYS, Settings, load_yaml, resolve
 from dendroseq.settings.keys import plain_value
-from dendroseq.threads import available_cores
 
 
 class Parser(argparse.ArgumentParser):
@@ -109,7 +109,7 @@ def _settings(args: argparse.Namespace) -> Settings:
 
 def _cache(args: argparse.Namespace) -> None:
     from dendroseq.caching.upkeep import entries, prune
-    from dendroseq.capacity import size_in_words
+    from dendroseq.words import size_in_words
 
     if (args.action == "prune") == (args.older_than is None and args.max_size is None):
         raise SettingsError(

@@ -1,87 +1,238 @@
-"""Numba with a disk cache that is safe on shared file systems and read-only installations.
+"""Python to machine code: Numba compiles a function once, and later processes only load it.
 
-Compiled code is kept per user, apart from the distances, in a folder named after the CPU and
-dendroseq's source. Numba alone would notice neither a change in another module nor two
-processes that write one index.
+Starting Numba takes a second even where all is compiled, which is more than most runs compute.
+But compiled functions here allocate nothing and call no library, so their code stands alone.
+It is kept per user and CPU, and llvmlite loads it in milliseconds.
 """
 
+import ctypes
 import fcntl
+import inspect
 import logging
-import os
-from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, partial
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, wraps
+from os import environ
 from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
-import numba
-import numba.extending
-from numba.core.compiler_lock import global_compiler_lock
-from xxhash import xxh3_64_hexdigest
+import numpy as np
+from platformdirs import user_cache_path
+from xxhash import xxh3_64_hexdigest, xxh3_128_digest
 
-from dendroseq.bundle import code_folder
+from dendroseq.bundle import source_digest
 
 log = logging.getLogger(__name__)
 
-# In compiled code these are casts that give plain numbers, and callers of an intrinsic omit its
-# first argument. Their own annotations say otherwise.
-int32: Any = numba.int32
-int64: Any = numba.int64
-uint64: Any = numba.uint64
-intrinsic: Any = numba.extending.intrinsic
+# In compiled code these are casts that give plain numbers. Their own annotations say otherwise.
+int32: Any = np.int32
+int64: Any = np.int64
+uint64: Any = np.uint64
 
-_njit: Any = numba.njit
-# Compiled code allocates nothing, so it can do without reference counts, which are slow.
-_jit = partial(_njit, _nrt=False, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+OPTIONS: dict[str, Any] = {
+    "_nrt": False,  # nothing is allocated, so nothing needs reference counts
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+ENTRY = "entry"
 
-helper: Callable[..., Any] = _jit(no_cpython_wrapper=True)
-"""Decorates a function that only compiled functions call."""
+_compiler = threading.RLock()
+_engines: list[llvm.ExecutionEngine] = []  # loaded code lives as long as its engine does
+_undeclared: list[Callable[[Any], None]] = []  # each makes a helper or intrinsic known to Numba
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """Decorates a function that Python calls. It releases the GIL and is compiled only once."""
-    folder = _folder()
-    shared_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
-    try:
-        dispatcher = _jit(function, cache=bool(folder))
-    finally:
-        numba.config.CACHE_DIR = shared_folder  # type: ignore[attr-defined]
-    if folder:
-        dispatcher.compile = _one_at_a_time(dispatcher.compile, folder, function)
-    return dispatcher
+    """Decorates a function that Python calls with numbers, arrays and named tuples of them.
+
+    It releases the GIL, and is compiled once for each combination of types.
+    """
+    result = {int: ctypes.c_int64, float: ctypes.c_double}.get(function.__annotations__["return"])
+    entries: dict[str, Any] = {}
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        words: list[Any] = []
+        kinds = _flatten(arguments, words)
+        if kinds not in entries:
+            with _compiler:
+                address = _load(_object_code(function, arguments, kinds))
+            passed = (ctypes.c_double if type(w) is float else ctypes.c_int64 for w in words)
+            pointers = ctypes.c_void_p, ctypes.c_void_p
+            entries[kinds] = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *passed)(address)
+        returned, raised = (result or ctypes.c_int64)(), ctypes.c_void_p()
+        if entries[kinds](ctypes.byref(returned), ctypes.byref(raised), *words) > 0:
+            raise RuntimeError(f"the compiled function {function.__name__} failed")
+        return returned.value if result else None
+
+    return call
 
 
-def cpu_name() -> str:
-    return numba.config.CPU_NAME or llvm.get_host_cpu_name()  # type: ignore[attr-defined]
+def helper(function: Callable[..., Any]) -> Any:
+    """Decorates a function that compiled functions call. Python can call it too, uncompiled."""
+    _undeclared.append(lambda numba: numba.extending.register_jitable(**OPTIONS)(function))
+    return function
 
 
-def cpu_features() -> set[str]:
-    """What the CPU that Numba compiles for can do, in LLVM's words."""
-    flags = numba.config.CPU_FEATURES  # type: ignore[attr-defined]
-    if flags is None:
-        flags = numba.core.codegen.get_host_cpu_features()
-    return {flag[1:] for flag in flags.split(",") if flag.startswith("+")}
+def intrinsic(signature: str) -> Callable[[Callable[..., Any]], Any]:
+    """Decorates a function that emits LLVM instructions where compiled code calls it.
+
+    It takes a builder, which callers omit, and then numbers. `signature` is like `int64(int64)`.
+    """
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def declare(numba: Any) -> None:
+            arguments, result = numba.core.sigutils.normalize_signature(signature)
+
+            def typer(*_: Any) -> Any:
+                return result(*arguments)
+
+            parameters = [*inspect.signature(emit).parameters.values()][1:]
+            typer.pysig = inspect.Signature(parameters)  # type: ignore[attr-defined]
+            numba.extending.type_callable(emit)(lambda _: typer)
+            numba.extending.lower_builtin(emit, *arguments)(
+                lambda context, builder, _, values: (
+                    emit(builder, *values) or context.get_dummy_value()
+                )
+            )
+
+        _undeclared.append(declare)
+        return emit
+
+    return decorate
+
+
+def assemble(name: str, source: Callable[[], str]) -> int:
+    """The address of the function `ENTRY` in some LLVM source, which `name` stands for."""
+
+    def compile_() -> bytes:
+        module = llvm.parse_assembly(source())
+        module.triple = llvm.get_process_triple()
+        return _machine().emit_object(module)
+
+    with _compiler:
+        return _load(_cached(name, compile_))
 
 
 @cache
-def _folder() -> Path | None:
-    target = f"{numba.__version__} {sorted(cpu_features())}"
-    folder = code_folder() / f"{cpu_name()}-{xxh3_64_hexdigest(target.encode())}"
+def cpu() -> tuple[str, str]:
+    """The CPU to compile for, and its features, as Numba chooses them.
+
+    The features that it lacks must be named too: a virtual machine may mask some that the CPU's
+    name implies.
+    """
+    name = environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
+    features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
+    return name, environ.get("NUMBA_CPU_FEATURES", features)
+
+
+def cpu_features() -> set[str]:
+    return {flag[1:] for flag in cpu()[1].split(",") if flag.startswith("+")}
+
+
+def _flatten(values: Sequence[Any], words: list[Any]) -> str:
+    """Adds the values to `words` as Numba's calling convention has them, and names their types."""
+    kinds = ""
+    for value in values:
+        if isinstance(value, np.ndarray):
+            owners = 0, 0
+            words += *owners, value.size, value.itemsize, value.ctypes.data
+            words += *value.shape, *value.strides
+            kinds += f"{value.dtype.str}{_layout(value)}{value.ndim},"
+        elif isinstance(value, tuple):
+            kinds += f"({_flatten(value, words)}),"
+        else:
+            words.append(float(value) if isinstance(value, float | np.floating) else int(value))
+            kinds += f"{type(words[-1]).__name__},"
+    return kinds
+
+
+def _layout(array: np.ndarray) -> str:
+    return "C" if array.flags.c_contiguous else "A"
+
+
+def _object_code(function: Callable[..., Any], arguments: Sequence[Any], kinds: str) -> bytes:
+    def compile_() -> bytes:
+        _announce(function.__module__.split(".")[1])
+        import numba.extending
+
+        while _undeclared:
+            _undeclared.pop()(numba)
+
+        def type_of(value: Any) -> Any:
+            if isinstance(value, np.ndarray):
+                return numba.types.Array(numba.from_dtype(value.dtype), value.ndim, _layout(value))
+            if isinstance(value, tuple):
+                return numba.types.BaseTuple.from_types([*map(type_of, value)], type(value))
+            return numba.float64 if isinstance(value, float | np.floating) else numba.int64
+
+        returns = {int: numba.int64, float: numba.float64, None: numba.void}
+        signature = returns[function.__annotations__["return"]](*map(type_of, arguments))
+        dispatcher = numba.njit(signature, **OPTIONS)(function)
+        module = llvm.parse_assembly(dispatcher.inspect_llvm(signature.args))
+        module.get_function(dispatcher.overloads[signature.args].fndesc.llvm_func_name).name = ENTRY
+        return _machine().emit_object(module)
+
+    return _cached(f"{function.__module__}.{function.__name__}({kinds})", compile_)
+
+
+def _cached(name: str, compile_: Callable[[], bytes]) -> bytes:
+    """A file that is damaged or can't be written only costs the time to compile."""
+    path = _folder() / xxh3_64_hexdigest(name.encode())
+    if code := _read(path):
+        return code
+    with _alone_at(path):
+        if not (code := _read(path)):
+            code = compile_()
+            with suppress(OSError):
+                path.write_bytes(xxh3_128_digest(code) + code)
+    return code
+
+
+def _read(path: Path) -> bytes | None:
     with suppress(OSError):
-        folder.mkdir(parents=True)
-    return folder if os.access(folder, os.W_OK) else None
+        stored = path.read_bytes()
+        if xxh3_128_digest(stored[16:]) == stored[:16]:
+            return stored[16:]
+    return None
 
 
-def _one_at_a_time(compile_: Callable[..., Any], folder: Path, function: Callable[..., Any]) -> Any:
-    def locked(signature: Any) -> Any:
-        stage = function.__module__.split(".")[1]
+@contextmanager
+def _alone_at(path: Path) -> Iterator[None]:
+    """Waits for another process that is compiling the same, where the file system has locks."""
+    with ExitStack() as stack:
         with suppress(OSError):
-            (folder / f"{stage}.announced").touch(exist_ok=False)
-            log.warning(f"Compiling dendroseq.{stage} for this CPU: some seconds, this once.")
-        with global_compiler_lock, (folder / f"{function.__name__}.lock").open("a") as lock:
-            with suppress(OSError):  # some network file systems have no locks
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            return compile_(signature)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            fcntl.flock(stack.enter_context(path.open("ab")), fcntl.LOCK_EX)
+        yield
 
-    return locked
+
+def _announce(stage: str) -> None:
+    with suppress(OSError):
+        (_folder() / f"{stage}.announced").touch(exist_ok=False)
+        log.warning(f"Compiling dendroseq.{stage} for this CPU: some seconds, this once.")
+
+
+@cache
+def _folder() -> Path:
+    """Named after all of the source, since constants from any module end up in the code."""
+    options = sorted(item for item in environ.items() if item[0].startswith("NUMBA_"))
+    target = xxh3_64_hexdigest(repr((cpu(), options, llvm.llvm_version_info)).encode())
+    return user_cache_path("dendroseq") / source_digest() / f"{cpu()[0]}-{target}"
+
+
+def _machine() -> llvm.TargetMachine:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(*cpu(), opt=3, codemodel="jitdefault", jit=True)
+
+
+def _load(code: bytes) -> int:
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    _engines.append(engine)
+    return engine.get_function_address(ENTRY)

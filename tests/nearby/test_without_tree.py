@@ -5,7 +5,7 @@ import pytest
 from Bio.Seq import reverse_complement
 from oracles import families, mutated, random_dna
 
-from dendroseq import DendroseqError, capacity, cluster
+from dendroseq import DendroseqError, cluster, machine
 from dendroseq.exports.measure import MatrixMeasure
 from dendroseq.nearby import seeds
 from dendroseq.nearby.measure import SearchMeasure
@@ -90,7 +90,7 @@ def test_the_filter_rejects_strangers():
 
 
 def test_a_giant_component_is_refused_with_its_size(monkeypatch):
-    monkeypatch.setattr(capacity, "machine_memory", lambda: 1000)
+    monkeypatch.setattr(machine, "machine_memory", lambda: 1000)
     sequences = ["A" * k + "C" * (50 - k) for k in range(50)]
     assert len(cluster(sequences, tree=False, cuts=1, linkages="min").summary()) == 1
     with pytest.raises(DendroseqError, match=r"on 50 sequences .* use linkages: min"):

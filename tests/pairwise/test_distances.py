@@ -3,6 +3,7 @@ import os
 import random
 import subprocess
 import sys
+import tracemalloc
 from itertools import combinations, product
 
 import edlib
@@ -18,8 +19,9 @@ from scipy.spatial.distance import squareform
 
 from dendroseq import DendroseqError, distances
 from dendroseq.condensed import pair_count, row_count, row_offsets
-from dendroseq.pairwise import dense, pairs
+from dendroseq.pairwise import dense, pairs, scalar
 from dendroseq.pairwise.engines import compute
+from dendroseq.pairwise.kernel.vectors import WIDTH
 from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
 
@@ -221,13 +223,57 @@ def test_a_wrong_kernel_stops_the_run(options, monkeypatch):
         distances(families(random.Random(7), 20, 50, 5), engine="simd", **options)
 
 
-def test_a_small_job_does_not_load_the_kernel():
+def test_a_tiny_job_does_not_load_the_kernel():
     code = (
-        "import sys, dendroseq; s = ['ACGT' * 50, 'ACGN' * 50] * 3; dendroseq.distances(s);"
-        "print('numba' in sys.modules, dendroseq.distances(s, ambiguous='iupac').max(),"
+        "import sys, dendroseq; s = ['ACGT' * 20, 'ACGN' * 20] * 2; dendroseq.distances(s);"
+        "print('llvmlite' in sys.modules, dendroseq.distances(s, ambiguous='iupac').max(),"
         "'dendroseq.pairwise.kernel' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False 0 False\n"
+
+
+@pytest.fixture
+def visited(monkeypatch):
+    """How many cells rapidfuzz is asked to visit, call by call."""
+    cells = []
+
+    def counting(compare, pair_up):
+        def counted(first, second, score_cutoff, **options):
+            for a, b in pair_up(first, second):
+                shorter, longer = sorted((len(a), len(b)))
+                cells.append(shorter * min(longer, 2 * (score_cutoff or longer)))
+            return compare(first, second, score_cutoff=score_cutoff, **options)
+
+        return counted
+
+    monkeypatch.setattr(scalar, "cdist", counting(scalar.cdist, product))
+    monkeypatch.setattr(scalar, "cpdist", counting(scalar.cpdist, zip))
+    return cells
+
+
+def test_a_contig_among_genes_is_not_aligned_with_itself(visited):
+    rng = random.Random(8)
+    sequences = [random_dna(rng, 100_000), *families(rng, 5, 300, 9)]
+    assert distances(sequences).tolist() == by_rapidfuzz(sequences)
+    assert sum(visited) < 2 * 5 * 300 * 100_000
+
+
+@pytest.mark.parametrize("options", [{"mismatch": 2}, {"mismatch": 5, "gap": 2}, {}])
+def test_near_identical_long_sequences_stay_in_a_band(visited, options):
+    sequences = families(random.Random(9), 3, 30_000, 20, founders=1)
+    assert distances(sequences, **options).tolist() == by_rapidfuzz(sequences, **options)
+    assert 0 < sum(visited) < 30_000**2 / 10
+
+
+def test_the_kernels_memory_follows_the_pairs_and_not_the_longest_sequence():
+    rng = random.Random(10)
+    sequences = [*families(rng, 40, 50, 5), random_dna(rng, 10**6)]
+    distances(sequences[:40], engine="simd")
+    tracemalloc.start()
+    distances(sequences, engine="simd", threads=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**6 * (2 * WIDTH + 40)  # two planes and a letter a column, and the text
 
 
 @pytest.mark.parametrize(("cpu", "features"), [("haswell", "+avx2,+avx,+ssse3"), ("generic", "")])

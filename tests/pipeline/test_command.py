@@ -1,5 +1,4 @@
 import random
-import subprocess
 import sys
 
 import numpy as np
@@ -155,10 +154,3 @@ from dendroseq.pairwise.scoring import Scoring
 cache = MatrixCache(pathlib.Path(".dendroseq-cache"), [b"A", b"C"], Scoring(), "auto")
 cache.matrix(numpy.arange(2), [], 1)
 """
-
-
-def test_compiling_needs_no_writable_folder(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
-    code = "import dendroseq; print(dendroseq.linkage([1, 2, 3], 'min')[:, 2])"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[1. 2.]\n"

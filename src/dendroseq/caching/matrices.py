@@ -10,10 +10,10 @@ from dendroseq.caching.blocks import BlockCache, among
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
 from dendroseq.condensed import pair_count, row_offsets
+from dendroseq.machine import in_threads
 from dendroseq.pairwise import costs, engines, scalar
 from dendroseq.pairwise.pairs import SIDE, Pairs
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.threads import in_threads
 
 
 class MatrixCache(BlockCache):

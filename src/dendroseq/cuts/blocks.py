@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import Matrix
-from dendroseq.threads import in_threads
 from dendroseq.trees.rows import LANES, read_block, rows_of
 
 ROWS_PER_THREAD = 500  # fewer don't repay starting a thread

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from dendroseq.capacity import require_disk
 from dendroseq.cuts.clustering import Partition
 from dendroseq.errors import InputError
 from dendroseq.exports import abundance, members, network, square
@@ -10,6 +9,7 @@ from dendroseq.exports.measure import Measure
 from dendroseq.exports.names import MATRIX_FILES
 from dendroseq.exports.records import clustered
 from dendroseq.exports.text import as_words, create
+from dendroseq.machine import require_disk
 from dendroseq.pairwise.study import Study
 from dendroseq.reading.dataset import Dataset
 from dendroseq.settings import Settings

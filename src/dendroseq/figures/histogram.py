@@ -16,7 +16,7 @@ from dendroseq.figures.layout import cut_position, tree_of
 from dendroseq.figures.palette import CLUSTERS
 from dendroseq.figures.sampling import evenly, matrix_of, pairs_among
 from dendroseq.pairwise.study import Study
-from dendroseq.reading.phrases import counted
+from dendroseq.words import counted
 
 MOST_ROWS = 1200
 MOST_BINS = 100

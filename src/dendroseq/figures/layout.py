@@ -8,7 +8,7 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.errors import SettingsError
-from dendroseq.reading.phrases import counted
+from dendroseq.words import counted
 
 
 @dataclass(frozen=True, eq=False)

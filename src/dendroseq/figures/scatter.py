@@ -13,7 +13,7 @@ from dendroseq.figures.lettering import text_width
 from dendroseq.figures.ordination import Coordinates, coordinates_of
 from dendroseq.figures.sheet import SMALL
 from dendroseq.pairwise.study import Study
-from dendroseq.reading.phrases import counted
+from dendroseq.words import counted
 
 MARKERS = "os^Dv"  # shapes tell clusters apart in grey print too
 MOST_NAMED = 30

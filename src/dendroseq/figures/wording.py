@@ -1,8 +1,8 @@
 """What figures and the report call things."""
 
 from dendroseq.pairwise.study import Study
-from dendroseq.reading.phrases import counted
 from dendroseq.settings import Settings
+from dendroseq.words import counted
 
 LINKAGES = {
     "min": "Single linkage (min)",

@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from dendroseq.compiling import compiled, int32
+from dendroseq.machine import in_threads
 from dendroseq.nearby.reach import Reach
 from dendroseq.nearby.seeds import GROUPS, SeedFilter
 from dendroseq.pairwise.checking import check
@@ -16,7 +17,6 @@ from dendroseq.pairwise.kernel.vectors import LANES, ROWS
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
-from dendroseq.threads import in_threads
 
 FEW_PAIRS = 10_000  # for which a filter is not worth setting up
 FEW_CELLS = 1e9

@@ -7,12 +7,12 @@ and pooling the rows of a group, only let more through.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe import numbers
+from llvmlite import ir
 
-from dendroseq.compiling import compiled, helper, int64, uint64
+from dendroseq.compiling import compiled, helper, int64, intrinsic, uint64
 from dendroseq.pairwise.kernel.panel import NOBODY, Sequences
 from dendroseq.pairwise.kernel.vectors import COLUMNS
 from dendroseq.pairwise.scoring import Scoring
@@ -22,8 +22,6 @@ SEED = 12  # letters: long enough to be rare, where there are letters to spare
 LONGEST_SEED = 16
 PLAIN_CODES = 4  # padding, then A, C, G and T, come first in the kernel's alphabet
 ANYWHERE = 0  # the hash of a seed that says nothing: ambiguous, or beyond the sequence
-
-trailing_zeros: Any = numbers.trailing_zeros
 
 
 class Slots(NamedTuple):
@@ -108,6 +106,11 @@ class SeedFilter:
         chosen = np.full(tiles[-1] * COLUMNS, NOBODY, np.int32)
         _list_by_group(self.columns, passing, tiles * COLUMNS, chosen)
         return tiles, chosen.reshape(-1, COLUMNS)
+
+
+@intrinsic("uint64(uint64)")
+def trailing_zeros(builder: ir.IRBuilder, bits: ir.Value) -> ir.Value:
+    return builder.cttz(bits, ir.IntType(1)(False))
 
 
 @helper

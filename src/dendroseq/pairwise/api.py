@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from dendroseq.capacity import require_memory
 from dendroseq.errors import InputError
+from dendroseq.machine import require_memory, thread_count
 from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import cleaned
 from dendroseq.settings import resolve
-from dendroseq.threads import thread_count
 
 
 def distances(

@@ -20,7 +20,7 @@ def check(
     claims = sorted(zip(first, second, found.tolist(), strict=True), key=lambda c: len(c[0] + c[1]))
     for a, b, claimed in claims[:CHECKED_PAIRS]:
         if scoring.is_bit_parallel or (scoring.is_levenshtein and len(a) * len(b) < MOST_CELLS):
-            expected = int(scalar.each([a], [b], scoring, hint=claimed)[0])
+            expected = int(scalar.each([a], [b], scoring, likely=claimed)[0])
         else:
             expected = plain_distance(a, b, scoring, claimed)
         if expected != claimed:

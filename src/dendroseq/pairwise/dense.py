@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dendroseq.machine import in_threads
 from dendroseq.pairwise.kernel.band import FAR
 from dendroseq.pairwise.kernel.panel import Panels, scatter
 from dendroseq.pairwise.kernel.vectors import COLUMNS, ROWS
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
-from dendroseq.threads import in_threads
 
 MOST_CELLS = 2e9  # of tiles in one task: about a second, so that Ctrl-C is heard
 MANY, LONG = 1500, 300  # sequences and letters, from which landmarks repay their cost

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dendroseq.capacity import require_memory
 from dendroseq.condensed import pair_count
+from dendroseq.machine import require_memory
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.dataset import Dataset

@@ -34,9 +34,8 @@ class Aligner:
         self.sequences, self.scoring = pairs.sequences, scoring
         self._least_fill = RAPIDFUZZ_LANES / LANES if share and scoring.is_bit_parallel else 0.0
         self.packed, pages = _pack(pairs, scoring)
-        self._longest = int(self.packed.lengths.max())
         strip = compile_strip(scoring.mismatch, scoring.gap, pages)
-        shorter, longer = scoring.overhangs(self._longest)
+        shorter, longer = scoring.overhangs(int(self.packed.lengths.max()))
         stage_rows = STAGE_ROWS // strip.rows * strip.rows
         self._rules = Rules(
             0, shorter, longer, scoring.gap, pages, strip.address, strip.rows, stage_rows
@@ -48,8 +47,6 @@ class Aligner:
 
     def align(self, panels: Panels) -> np.ndarray:
         """(tiles, LANES): each wanted pair's distance, or its panel's ceiling if that is less."""
-        if not hasattr(self._local, "tile"):
-            self._local.tile = _working_memory(self._rules, self._longest)
         best = _aligned(len(panels.columns) * LANES, np.int32).reshape(-1, LANES)
         skipped = np.zeros(len(best), bool)
         align_panels(
@@ -57,7 +54,7 @@ class Aligner:
             self._ways,
             self.packed,
             panels,
-            self._local.tile,
+            self._working_memory(panels),
             self._least_fill,
             best,
             skipped,
@@ -68,6 +65,17 @@ class Aligner:
             found = scalar.each(first, second, self.scoring)
             best.flat[lanes] = np.minimum(best.flat[lanes], found)
         return best
+
+    def _working_memory(self, panels: Panels) -> Tile:
+        """This thread's, grown to what these panels need and no further."""
+        rows, columns = (side[side != NOBODY] for side in (panels.rows, panels.columns))
+        rows = rows[panels.ranks[rows] < panels.ranks[columns].max(initial=0)]
+        needed = [self.packed.lengths[side].max(initial=1) for side in (rows, columns)]
+        held = getattr(self._local, "size", (0, 0))
+        if needed[0] > held[0] or needed[1] > held[1]:
+            self._local.size = np.maximum(needed, held).tolist()
+            self._local.tile = _new_tile(self._rules, *self._local.size)
+        return self._local.tile
 
 
 def pairs_at(panels: Panels, lanes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -104,9 +112,9 @@ def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Sequences, int]:
     return packed, 1 if len(alphabet) <= 16 else 2
 
 
-def _working_memory(rules: Rules, longest: int) -> Tile:
-    rows = longest + rules.strip_rows
-    columns = rows + longest + max(rules.row_overhang, rules.column_overhang) + 16
+def _new_tile(rules: Rules, height: int, width: int) -> Tile:
+    rows = height + rules.strip_rows
+    columns = rows + width + max(rules.row_overhang, rules.column_overhang) + 16
     return Tile(
         _aligned(rows * rules.pages * WIDTH // 8, np.uint64),
         _aligned(columns * COLUMNS, np.uint8),

@@ -15,15 +15,15 @@ from dendroseq.caching.components import missing_inside
 from dendroseq.caching.forests import ForestCache
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.caching.plan import Block, missing
-from dendroseq.capacity import time_in_words
 from dendroseq.exports.tables import sequence_table, write_table
+from dendroseq.machine import in_threads
 from dendroseq.nearby.reach import Reach, members_by_component
 from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.estimate import Estimate
 from dendroseq.pipeline.job import Job
-from dendroseq.threads import in_threads
+from dendroseq.words import time_in_words
 
 log = logging.getLogger(__name__)
 

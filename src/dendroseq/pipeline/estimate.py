@@ -8,13 +8,13 @@ import numpy as np
 
 from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.plan import Block
-from dendroseq.capacity import require_disk, size_in_words, time_in_words
 from dendroseq.condensed import pair_count
 from dendroseq.exports.api import MAX_SQUARE_RECORDS
+from dendroseq.machine import require_disk
 from dendroseq.pairwise import needs
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.job import Job
-from dendroseq.reading.phrases import counted
+from dendroseq.words import counted, size_in_words, time_in_words
 
 BASE_BYTES = 600e6  # Python with its libraries, and blocks or a figure
 DATASET_GROWTH = 8  # from its file to Python objects, and tables made of them

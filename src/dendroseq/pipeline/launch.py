@@ -11,11 +11,11 @@ from tempfile import NamedTemporaryFile
 
 from dendroseq.bundle import ROOT
 from dendroseq.errors import ERROR_PREFIX
+from dendroseq.machine import available_cores
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.receipts import Receipts, input_checksums
 from dendroseq.pipeline.run import absolute, check_paths
 from dendroseq.settings import Settings
-from dendroseq.threads import available_cores
 
 SNAKEMAKE = (
     "from dendroseq.pipeline.child import become_child; become_child({parent}); "

@@ -10,8 +10,8 @@ from dendroseq.cuts.clustering import Clustering
 from dendroseq.pairwise.study import Study
 from dendroseq.pipeline import layout
 from dendroseq.pipeline.job import Job
-from dendroseq.reading.phrases import counted
 from dendroseq.report.notices import notices
+from dendroseq.words import counted
 
 LIBRARIES = ("biopython", "matplotlib", "numba", "numpy", "rapidfuzz", "scipy", "snakemake")
 

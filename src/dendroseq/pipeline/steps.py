@@ -19,7 +19,7 @@ def read(job: Job) -> None:
     from dendroseq.exports.api import check_exports
     from dendroseq.reading.annotation import annotate
     from dendroseq.reading.api import load
-    from dendroseq.reading.phrases import counted
+    from dendroseq.words import counted
 
     dataset = load(job.settings)
     # What would fail after the distances fails now.

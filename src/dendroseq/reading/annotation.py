@@ -7,8 +7,8 @@ from pathlib import Path
 
 from dendroseq.errors import SettingsError, nearest
 from dendroseq.reading.dataset import Dataset, Records
-from dendroseq.reading.phrases import counted, examples
 from dendroseq.settings import Settings
+from dendroseq.words import counted, examples
 
 # A value runs to the next field, so `organism=Homo sapiens` stays whole.
 _KEY = r"[A-Za-z][\w.-]*"

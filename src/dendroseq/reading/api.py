@@ -15,11 +15,11 @@ from dendroseq.reading.dereplication import dereplicate
 from dendroseq.reading.files import companions, input_files, is_table, sample_names
 from dendroseq.reading.matrices import matrix_dataset
 from dendroseq.reading.matrix_tables import read_square
-from dendroseq.reading.phrases import examples
 from dendroseq.reading.points import points_dataset, read_points
 from dendroseq.reading.pool import Pool
 from dendroseq.reading.sequence_tables import NoSequences
 from dendroseq.settings import Settings, resolve
+from dendroseq.words import examples
 
 PathLike = str | os.PathLike[str]
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dendroseq.reading.phrases import quoted
 from dendroseq.reading.tables import Table
+from dendroseq.words import quoted
 
 # Wider than what can be read: a column of 1,234.5 must be refused, not taken for text.
 _NUMBER_LIKE = re.compile(

@@ -6,9 +6,9 @@ from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters, roster
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
 from dendroseq.reading.filters import EMPTY, KEPT, NOTE, sift
-from dendroseq.reading.phrases import counted, examples, quoted
 from dendroseq.reading.pool import Pool
 from dendroseq.settings import Settings
+from dendroseq.words import counted, examples, quoted
 
 
 def dereplicate(pool: Pool, source: str, settings: Settings) -> Dataset:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from dendroseq.reading.letters import ambiguous_count
-from dendroseq.reading.phrases import quoted
 from dendroseq.reading.pool import Pool
 from dendroseq.settings import Settings
+from dendroseq.words import quoted
 
 KEPT = 0
 NOTE = "left out: "

@@ -17,11 +17,11 @@ from Bio.SeqIO.QualityIO import FastqGeneralIterator
 from dendroseq.errors import InputError
 from dendroseq.reading import quality
 from dendroseq.reading.letters import MAX_LENGTH, is_prose, looks_like_sequence
-from dendroseq.reading.phrases import quoted
 from dendroseq.reading.pool import NO_FIELDS, Entry
 from dendroseq.reading.roster import record_header, split_header
 from dendroseq.reading.sequence_tables import table_entries
 from dendroseq.reading.text import MAX_LINE, head, opened
+from dendroseq.words import quoted
 
 READS_AT_ONCE = 512
 

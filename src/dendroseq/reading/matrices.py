@@ -8,8 +8,8 @@ from dendroseq.condensed import members_of, pair_count, row_count
 from dendroseq.errors import InputError
 from dendroseq.reading import roster
 from dendroseq.reading.dataset import Dataset
-from dendroseq.reading.phrases import quoted
 from dendroseq.reading.roster import Roster
+from dendroseq.words import quoted
 
 TILE = 256  # a square this size stays in the CPU's cache while it is transposed
 _BLOCK = 1 << 20

@@ -11,9 +11,9 @@ import numpy as np
 from dendroseq.errors import InputError
 from dendroseq.reading import decimals
 from dendroseq.reading.decimals import looks_like_number
-from dendroseq.reading.phrases import counted, quoted
 from dendroseq.reading.tables import MISSING, Row, Table
 from dendroseq.reading.text import opened
+from dendroseq.words import counted, quoted
 
 MAX_ROWS = 20_000
 PHYLIP_NAME = 10  # characters, in the strict form

@@ -9,8 +9,8 @@ from unicodedata import normalize
 from dendroseq.errors import InputError
 from dendroseq.reading import tables
 from dendroseq.reading.dataset import Records
-from dendroseq.reading.phrases import counted, examples, quoted
 from dendroseq.reading.tables import Row, Table
+from dendroseq.words import counted, examples, quoted
 
 _ANNOTATIONS = re.compile(r"(;\w+=[^;\s]*)+;?")
 _NO_ROW = Row(0, [], 0)

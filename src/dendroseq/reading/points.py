@@ -11,9 +11,9 @@ from dendroseq.errors import InputError
 from dendroseq.reading import arrays, decimals, roster, tables
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.decimals import looks_like_number
-from dendroseq.reading.phrases import counted, examples, quoted
 from dendroseq.reading.roster import Roster
 from dendroseq.reading.tables import Row, Table
+from dendroseq.words import counted, examples, quoted
 
 _GROUP_NAMES = re.compile(r"(?i)(class|label|group|cluster|target|species|sample)([ _.-]?id)?")
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from dendroseq.errors import InputError
 from dendroseq.reading.dataset import LEFT_OUT, Dataset, Records
-from dendroseq.reading.phrases import counted, examples, quoted
+from dendroseq.words import counted, examples, quoted
 
 MAX_RECORDS = 20_000_000
 MAX_COPIES = 10**11  # times MAX_RECORDS, this still fits 64 bits

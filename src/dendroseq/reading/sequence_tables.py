@@ -8,9 +8,9 @@ from dendroseq.errors import InputError
 from dendroseq.reading import tables
 from dendroseq.reading.decimals import looks_like_number
 from dendroseq.reading.letters import is_prose, looks_like_sequence
-from dendroseq.reading.phrases import examples, quoted
 from dendroseq.reading.pool import Entry
 from dendroseq.reading.tables import Row, Table
+from dendroseq.words import examples, quoted
 
 _SEQUENCE_NAMES = (  # the best first
     re.compile(r"seq(uence)?s?", re.IGNORECASE),

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dendroseq.errors import InputError
-from dendroseq.reading.phrases import counted
 from dendroseq.reading.text import MAX_LINE, head, opened
+from dendroseq.words import counted
 
 TOP = 200  # the rows by which a table's layout is told
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"])

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures.wording import NOUNS, clustered_records
 from dendroseq.pairwise.study import Study
-from dendroseq.reading.phrases import counted
 from dendroseq.settings import Cut, Settings
+from dendroseq.words import counted
 
 LINKAGES = {
     "min": "single linkage",

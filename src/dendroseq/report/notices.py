@@ -6,7 +6,7 @@ from dendroseq.figures.sampling import evenly, pairs_among
 from dendroseq.figures.wording import row_noun
 from dendroseq.pairwise.study import Study
 from dendroseq.reading.letters import reverse_complement
-from dendroseq.reading.phrases import counted
+from dendroseq.words import counted
 
 MANY_N = 0.01
 MOST_ORIENTED = 1000

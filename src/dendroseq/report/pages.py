@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dendroseq.figures import palette, wording
-from dendroseq.reading.phrases import counted
+from dendroseq.words import counted
 
 
 def render(template: str, **values: Any) -> str:

@@ -3,12 +3,10 @@
 The type of the entries is a run-time value, so one compilation serves every matrix.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from dendroseq.compiling import compiled, helper, intrinsic
 from dendroseq.condensed import row_offsets
@@ -40,10 +38,8 @@ def rows_of(matrix: Matrix) -> Rows:
     name = values.dtype.str[1:].replace("i", "u")
     if name not in ENTRY_TYPES or not values.dtype.isnative:
         values, name = values.astype(np.float64), "f8"
-    data = values.view(np.uint8)
-    data.flags.writeable = False  # Numba would compile again for a read-only array
     return Rows(
-        data,
+        values.view(np.uint8),
         1 << ENTRY_TYPES.index(name),
         values.itemsize,
         row_offsets(len(matrix)),
@@ -53,71 +49,58 @@ def rows_of(matrix: Matrix) -> Rows:
     )
 
 
-@intrinsic
-def _entry(_: Any, data: Any, entry_type: Any, index: Any) -> Any:
+@intrinsic("float64(int64, int64, int64)")
+def _entry(
+    builder: ir.IRBuilder, data: ir.Value, entry_type: ir.Value, index: ir.Value
+) -> ir.Value:
     """The entry at `index` as a float. Tests of bits, unlike a switch, make no indirect jump."""
+    double, done = ir.DoubleType(), builder.append_basic_block()
+    with builder.goto_block(done):
+        result = builder.phi(double)
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(data)(context, builder, arguments[0]).data
-        flags, place = arguments[1:]
-
-        def load(name: str) -> Any:
-            stored = getattr(types, np.dtype(name).name)
-            entries = builder.bitcast(start, context.get_data_type(stored).as_pointer())
-            value = builder.load(builder.gep(entries, [place]), align=1)
-            return context.cast(builder, value, stored, types.float64)
-
-        result = cgutils.alloca_once(builder, ir.DoubleType())
-        done = builder.append_basic_block()
-        for bit, name in enumerate(ENTRY_TYPES[:-1]):
-            with builder.if_then(
-                cgutils.is_true(builder, builder.and_(flags, flags.type(1 << bit)))
-            ):
-                builder.store(load(name), result)
-                builder.branch(done)
-        builder.store(load(ENTRY_TYPES[-1]), result)
+    def finish_with(name: str) -> None:
+        stored = {"f4": ir.FloatType(), "f8": double}.get(name) or ir.IntType(8 * int(name[1]))
+        entries = builder.inttoptr(data, stored.as_pointer())
+        value = builder.load(builder.gep(entries, [index]), align=1)
+        widen = builder.fpext if name[0] == "f" else builder.uitofp
+        result.add_incoming(widen(value, double), builder.block)
         builder.branch(done)
-        builder.position_at_end(done)
-        return builder.load(result)
 
-    return types.float64(data, types.int64, types.int64), emit
-
-
-@intrinsic
-def _prefetch(_: Any, data: Any, byte: Any) -> Any:
-    """Start loading `data[byte]` into the cache. An index past the end is harmless."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = context.make_array(data)(context, builder, arguments[0]).data
-        address = builder.gep(start, [arguments[1]])
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        reading, locality, for_data = flag(0), flag(3), flag(1)
-        builder.call(prefetch, [address, reading, locality, for_data])
-
-    return types.void(data, types.int64), emit
+    for bit, name in enumerate(ENTRY_TYPES[:-1]):
+        flag = builder.and_(entry_type, index.type(1 << bit))
+        with builder.if_then(builder.icmp_unsigned("!=", flag, index.type(0))):
+            finish_with(name)
+    finish_with(ENTRY_TYPES[-1])
+    builder.position_at_end(done)
+    return result
 
 
-@intrinsic
-def rank(_: Any, distance: Any) -> Any:
+@intrinsic("void(int64)")
+def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
+    """Start loading a byte into the cache. An address past the end is harmless."""
+    pointer, flag = builder.inttoptr(address, ir.IntType(8).as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+    prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+    reading, locality, for_data = flag(0), flag(3), flag(1)
+    builder.call(prefetch, [pointer, reading, locality, for_data])
+
+
+@intrinsic("int64(float64)")
+def rank(builder: ir.IRBuilder, distance: ir.Value) -> ir.Value:
     """An integer that sorts as the distance does, with NaN last. Its minimum vectorizes."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        without_sign = ir.IntType(64)(LAST_RANK)
-        return builder.and_(builder.bitcast(arguments[0], without_sign.type), without_sign)
-
-    return types.int64(types.float64), emit
+    without_sign = ir.IntType(64)(LAST_RANK)
+    return builder.and_(builder.bitcast(distance, without_sign.type), without_sign)
 
 
 @helper
 def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarray) -> None:
     """Set `out[k]` to the distance from row `i` to `columns[k]`, for `count` rising columns."""
-    data, entry_type, width, offsets, lengths, shared, extra = rows
+    _, entry_type, width, offsets, lengths, shared, extra = rows
+    data = np.int64(rows.data.ctypes.data)
     k = 0
     while k < count and columns[np.uint64(k)] < i:
         if k + AHEAD < count:
-            _prefetch(data, (offsets[columns[np.uint64(k + AHEAD)]] + i) * width)
+            _prefetch(data + (offsets[columns[np.uint64(k + AHEAD)]] + i) * width)
         out[np.uint64(k)] = _entry(data, entry_type, offsets[columns[np.uint64(k)]] + i)
         k += 1
     if k < count and columns[k] == i:
@@ -135,13 +118,14 @@ def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarra
 @compiled
 def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
     """Set `block[j, lane]` to the distance between rows `j` and `start + lane`."""
-    data, entry_type, width, offsets, lengths, shared, extra = rows
+    _, entry_type, width, offsets, lengths, shared, extra = rows
+    data = np.int64(rows.data.ctypes.data)
     n, lanes = block.shape
     first = np.uint64(start)
     for j in range(start):
         if j + AHEAD < start:
             for byte in range(0, lanes * width + CACHE_LINE - 1, CACHE_LINE):
-                _prefetch(data, (offsets[j + AHEAD] + start) * width + byte)
+                _prefetch(data + (offsets[j + AHEAD] + start) * width + byte)
         offset = offsets[j] + start
         for lane in range(lanes):
             block[j, lane] = _entry(data, entry_type, offset + lane)
@@ -149,7 +133,7 @@ def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
         for lane in range(lanes):
             row, offset = start + lane, offsets[start + lane]
             for byte in range(0, AHEAD * width, CACHE_LINE):
-                _prefetch(data, (offset + tile + AHEAD) * width + byte)
+                _prefetch(data + (offset + tile + AHEAD) * width + byte)
             after, end = tile if tile > row else row + 1, tile + AHEAD if tile + AHEAD < n else n
             for later in range(np.uint64(after), np.uint64(end)):
                 block[later, lane] = _entry(data, entry_type, offset + np.int64(later))

@@ -1,9 +1,6 @@
 """Into and out of the bit-sliced form. Lane `ROWS * column + row` holds that pair."""
 
-from typing import Any
-
 from llvmlite import ir
-from numba import types
 
 from dendroseq.compiling import helper, intrinsic
 from dendroseq.pairwise.kernel.vectors import (
@@ -26,43 +23,39 @@ from dendroseq.pairwise.kernel.vectors import (
 MOST_COUNTED = 248  # a byte holds the count, and planes are taken in eights
 
 
-@intrinsic
-def transpose(_: Any, starts: Any, lengths: Any, position: Any, letters: Any) -> Any:
+@intrinsic("void(int64, int64, int64, int64)")
+def transpose(
+    builder: ir.IRBuilder,
+    starts: ir.Value,
+    lengths: ir.Value,
+    position: ir.Value,
+    letters: ir.Value,
+) -> None:
     """Writes 16 positions of the 16 column sequences to `letters`, position by position.
 
     Each sequence is followed by 16 padding letters, which stand for all that lies beyond it.
     """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        starts, lengths, position, letters = arguments
-        lines = []
-        for column in range(COLUMNS):
-            start, length = (load(builder, I64, table, I64(column)) for table in (starts, lengths))
-            offset = builder.select(builder.icmp_signed("<", position, length), position, length)
-            lines.append(load(builder, LETTERS, builder.add(start, offset), I64(0)))
-        zipped = [byte // 2 + COLUMNS * (byte % 2) for byte in range(2 * COLUMNS)]
-        for _ in range(4):  # four perfect shuffles swap the two four-bit coordinates
-            lines = [
-                shuffle(builder, lines[i], lines[i + 8], half)
-                for i in range(8)
-                for half in (zipped[:COLUMNS], zipped[COLUMNS:])
-            ]
-        for offset, line in enumerate(lines):
-            store(builder, line, letters, builder.add(position, I64(offset)))
-
-    return types.void(*[types.int64] * 4), emit
+    lines = []
+    for column in range(COLUMNS):
+        start, length = (load(builder, I64, table, I64(column)) for table in (starts, lengths))
+        offset = builder.select(builder.icmp_signed("<", position, length), position, length)
+        lines.append(load(builder, LETTERS, builder.add(start, offset), I64(0)))
+    zipped = [byte // 2 + COLUMNS * (byte % 2) for byte in range(2 * COLUMNS)]
+    for _ in range(4):  # four perfect shuffles swap the two four-bit coordinates
+        lines = [
+            shuffle(builder, lines[i], lines[i + 8], half)
+            for i in range(8)
+            for half in (zipped[:COLUMNS], zipped[COLUMNS:])
+        ]
+    for offset, line in enumerate(lines):
+        store(builder, line, letters, builder.add(position, I64(offset)))
 
 
-@intrinsic
-def set_column(_: Any, lanes: Any, column: Any, value: Any) -> Any:
+@intrinsic("void(int64, int64, int32)")
+def set_column(builder: ir.IRBuilder, lanes: ir.Value, column: ir.Value, value: ir.Value) -> None:
     """Sets the int32 at `lanes` of each lane of one column sequence."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        lanes, column, value = arguments
-        first = builder.insert_element(ir.VectorType(I32, 1)(0), value, I32(0))
-        store(builder, shuffle(builder, first, first, [0] * ROWS), lanes, column)
-
-    return types.void(types.int64, types.int64, types.int32), emit
+    first = builder.insert_element(ir.VectorType(I32, 1)(0), value, I32(0))
+    store(builder, shuffle(builder, first, first, [0] * ROWS), lanes, column)
 
 
 @helper
@@ -75,17 +68,14 @@ def count_planes(planes: int, count: int, before: int, after: int) -> None:
         planes, count, before = planes + MOST_COUNTED * WIDTH, count - MOST_COUNTED, after
 
 
-@intrinsic
-def _count_some(_: Any, planes: Any, count: Any, before: Any, after: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        sums = ir.VectorType(I32, WIDTH)
-        for part, counts in enumerate(_emit_counts(builder, *arguments[:2])):
-            total = builder.add(
-                load(builder, sums, arguments[2], I64(part)), builder.zext(counts, sums)
-            )
-            store(builder, total, arguments[3], I64(part))
-
-    return types.void(*[types.int64] * 4), emit
+@intrinsic("void(int64, int64, int64, int64)")
+def _count_some(
+    builder: ir.IRBuilder, planes: ir.Value, count: ir.Value, before: ir.Value, after: ir.Value
+) -> None:
+    sums = ir.VectorType(I32, WIDTH)
+    for part, counts in enumerate(_emit_counts(builder, planes, count)):
+        total = builder.add(load(builder, sums, before, I64(part)), builder.zext(counts, sums))
+        store(builder, total, after, I64(part))
 
 
 def _emit_counts(builder: ir.IRBuilder, planes: ir.Value, count: ir.Value) -> list[ir.Value]:

@@ -1,24 +1,19 @@
 """A strip: a few rows of cells whose state stays in registers while the columns stream past.
 
-This is the only code that depends on the costs and the alphabet. It goes straight to Numba's
-code generator, which takes milliseconds, and the rest of the kernel calls it by its address.
+This is the only code that depends on the costs and the alphabet. It goes straight to LLVM, which
+takes milliseconds, and the rest of the kernel calls it by its address.
 """
 
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
-import llvmlite.binding as llvm
 from llvmlite import ir
-from numba import types
-from numba.core.compiler_lock import global_compiler_lock
 
-from dendroseq.compiling import cpu_name, intrinsic
+from dendroseq.compiling import ENTRY, assemble, intrinsic
 from dendroseq.pairwise.kernel.cell import cell
 from dendroseq.pairwise.kernel.vectors import (
     BYTES,
     COLUMNS,
-    FEATURES,
     I64,
     LETTERS,
     REGISTERS,
@@ -35,44 +30,42 @@ from dendroseq.pairwise.kernel.vectors import (
 SIGNATURE = ir.FunctionType(ir.VoidType(), [I64] * 5)
 
 
-@dataclass(frozen=True)
-class Strip:
+class Strip(NamedTuple):
     rows: int
     address: int
-    owner: llvm.ExecutionEngine  # the code lives as long as this does
 
 
-@global_compiler_lock  # or two threads would each compile, and one result be freed in use
 @cache
 def compile_strip(mismatch: int, gap: int, pages: int) -> Strip:
     """`pages` is how many tables of 16 letters the alphabet needs."""
     # As many rows as fit the registers, with a share left for intermediate values.
     rows = max(2, min(20, REGISTERS - 2) // (2 * gap + pages))
-    module = ir.Module()
-    module.triple = llvm.get_process_triple()
-    _emit(ir.Function(module, SIGNATURE, "strip"), rows, mismatch, gap, pages)
-    machine = llvm.Target.from_triple(module.triple).create_target_machine(
-        cpu=cpu_name(), features=",".join(f"+{name}" for name in FEATURES), opt=3, jit=True
-    )
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(str(module)), machine)
-    engine.finalize_object()
-    return Strip(rows, engine.get_function_address("strip"), engine)
+
+    def source() -> str:
+        module = ir.Module()
+        _emit(ir.Function(module, SIGNATURE, ENTRY), rows, mismatch, gap, pages)
+        return str(module)
+
+    return Strip(rows, assemble(f"strip{mismatch, gap, pages}", source))
 
 
-@intrinsic
+@intrinsic("void(int64, int64, int64, int64, int64, int64)")
 def run_strip(
-    _: Any, address: Any, table: Any, letters: Any, edge: Any, columns: Any, free_rows: Any
-) -> Any:
+    builder: ir.IRBuilder,
+    address: ir.Value,
+    table: ir.Value,
+    letters: ir.Value,
+    edge: ir.Value,
+    columns: ir.Value,
+    free_rows: ir.Value,
+) -> None:
     """Moves `edge`, the differences along the top of the strip, to its bottom.
 
     `table` says which letters match each row, and `letters` holds each column. Down the left
     side the score stays level for `free_rows` rows and then rises by a gap a row.
     """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.call(builder.inttoptr(arguments[0], SIGNATURE.as_pointer()), arguments[1:])
-
-    return types.void(*[types.int64] * 6), emit
+    strip = builder.inttoptr(address, SIGNATURE.as_pointer())
+    builder.call(strip, [table, letters, edge, columns, free_rows])
 
 
 def _emit(function: ir.Function, rows: int, mismatch: int, gap: int, pages: int) -> None:

@@ -1,0 +1,34 @@
+"""Counts, lists and amounts as they appear in messages."""
+
+from collections.abc import Sequence
+
+SHOWN = 3
+WIDTH = 60
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    """A user's text on one short line, with invisible characters spelled out."""
+    return repr(text if len(text) <= WIDTH else f"{text[:WIDTH]}...")
+
+
+def examples(texts: Sequence[str], shown: int = SHOWN) -> str:
+    more = f" and {len(texts) - shown:,} more" if len(texts) > shown else ""
+    return ", ".join(map(quoted, texts[:shown])) + more
+
+
+def size_in_words(size: float) -> str:
+    for unit, factor in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)):
+        if size >= factor:
+            return f"{size / factor:,.{int(size < 100 * factor)}f} {unit}"
+    return f"{size / 1e3:.0f} kB"
+
+
+def time_in_words(seconds: float) -> str:
+    for unit, factor in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * factor:
+            return f"{seconds / factor:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
