@@ -2,12 +2,11 @@
 name: dendroseq
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - biopython>=1.85
   - matplotlib-base>=3.9
-  - numba>=0.62
+  - numba>=0.62,<0.70
   - numpy>=2.0
   - pandas>=2.2
   - rapidfuzz>=3.14

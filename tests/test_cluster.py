@@ -1,9 +1,13 @@
 import io
+import random
+import re
+from itertools import product
 
 import numpy as np
 import pytest
 from Bio import SeqIO
 from matplotlib.figure import Figure
+from oracles import random_dna
 from scipy.spatial.distance import pdist
 
 import dendroseq
@@ -63,3 +67,24 @@ def test_figures_and_the_notebook_view():
         assert getattr(result, plot)(ax=figure.add_subplot()) is figure
     with pytest.raises(DendroseqError, match="not among the cuts of this result: k=10, 200"):
         result.summary(cut=3)
+
+
+@pytest.mark.parametrize(
+    ("cuts", "costs"),
+    [
+        *product(["3%", "97", "0.97", "0.03"], [{}, {"gap": 2}]),
+        *product(["25%", "2,97%", "97%,1"], [{}]),
+    ],
+)
+def test_a_mistaken_cut_gets_a_remedy_that_works(cuts, costs):
+    rng = random.Random(0)
+    gene = random_dna(rng, 100)
+    sequences, keys = [gene, "N" + gene[1:], random_dna(rng, 100)], costs | {"cuts": cuts}
+    with pytest.raises(DendroseqError) as refusal:
+        cluster(sequences, **keys)
+    wrong, meant, also = re.search(
+        r"'(.*?)'.* mean '(.*?)'( with normalize: true)?", str(refusal.value)
+    ).groups()
+    keys["cuts"] = [meant if cut == wrong else cut for cut in cuts.split(",")]
+    result = cluster(sequences, **keys, **({"normalize": True} if also else {}))
+    assert result.clusters()[meant].tolist() == [1, 1, 2]

@@ -2,6 +2,5 @@
 # needs dendroseq there anyway; all that they need besides is a shell.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - bash

@@ -10,7 +10,7 @@ import numpy as np
 from dendroseq.cuts.api import cut_tree
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.cuts.components import cut_components
-from dendroseq.cuts.groups import check_counts
+from dendroseq.cuts.groups import check_cuts
 from dendroseq.errors import SettingsError
 from dendroseq.machine import in_threads, thread_count
 from dendroseq.nearby.forests import components, forest_of
@@ -50,7 +50,7 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
     threads = thread_count(threads)
     dataset = load(settings) if from_files else from_memory(input, settings)
     annotation = annotate(dataset, settings)
-    check_counts(settings.cuts, len(dataset))
+    check_cuts(settings, dataset)
 
     if not settings.tree:
         study = Study(settings, dataset, annotation, None)

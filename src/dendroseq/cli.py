@@ -12,6 +12,7 @@ from dendroseq.errors import SettingsError, in_one_line, nearest
 from dendroseq.machine import available_cores
 from dendroseq.settings import KEYS, Settings, load_yaml, resolve
 from dendroseq.settings.keys import plain_value
+from dendroseq.settings.values import BOOLEANS, number
 
 
 class Parser(argparse.ArgumentParser):
@@ -26,7 +27,7 @@ def main() -> None:
         parser, commands = _parsers()
         if not words or words[0] not in commands:
             parser.parse_args(words or ["--help"])
-        args, unknown = commands[words[0]].parse_known_intermixed_args(words[1:end])
+        args, unknown = commands[words[0]].parse_known_intermixed_args(_with_values(words[1:end]))
         for word in unknown:
             flag = word.partition("=")[0]
             flags = re.findall(r"--[a-z-]+", commands[words[0]].format_help())
@@ -36,6 +37,16 @@ def main() -> None:
         from dendroseq.pipeline.launch import launch
 
         sys.exit(launch(_settings(args), args.cores, args.slurm, words[end + 1 :]))
+
+
+def _with_values(words: list[str]) -> list[str]:
+    """A flag such as --normalize means true, unless the next word says yes or no."""
+    switches = {f"--{name}" for name, key in KEYS.items() if key.type is bool}
+    answers = {*BOOLEANS, *BOOLEANS.values()}
+    return [
+        f"{word}=true" if word in switches and following.lower() not in answers else word
+        for word, following in zip(words, [*words[1:], ""], strict=False)
+    ]
 
 
 def _parsers() -> tuple[Parser, dict[str, Parser]]:
@@ -62,15 +73,13 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
         shown = ",".join(default) if isinstance(default, list) else str(default or "").lower()
         text = f"{key.metadata['help']} [{shown}]".removesuffix(" []").replace("%", "%%")
         for flag in flags:
-            options = {"nargs": "?", "const": "true"} if key.type is bool else {}
             hidden = "_" in flag or name == "input"
             run.add_argument(
                 *(["-o"] if name == "outdir" else []),
                 flag,
                 dest=name,
-                metavar="VALUE",
+                metavar="[VALUE]" if key.type is bool else "VALUE",
                 help=argparse.SUPPRESS if hidden else text,
-                **options,  # type: ignore[arg-type]
             )
 
     cache = commands.add_parser(
@@ -84,7 +93,7 @@ def _parsers() -> tuple[Parser, dict[str, Parser]]:
         "--cache", type=Path, default=Settings.cache, metavar="DIR", help="[%(default)s]"
     )
     cache.add_argument(
-        "--older-than", type=float, metavar="DAYS", help="Prune what was last used before."
+        "--older-than", type=number, metavar="DAYS", help="Prune what was last used before."
     )
     cache.add_argument(
         "--max-size",

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from studies import clustering_of, study_of
 
+from dendroseq import cluster
 from dendroseq.errors import InputError, SettingsError
 
 LINKAGES = ["min", "max", "mean", "divisive"]
@@ -52,7 +53,7 @@ def test_impossible_counts_are_refused():
     with pytest.raises(SettingsError, match="k=0"):
         study_of(EQUIDISTANT, cuts="k=0")
     with pytest.raises(InputError, match=r"'k=5'.*fewer rows \(4;"):
-        clustering_of(study_of([*EQUIDISTANT, "AAAA"], cuts="k=5"))
+        cluster([*EQUIDISTANT, "AAAA"], cuts="k=5")
 
 
 @pytest.mark.parametrize("linkage", LINKAGES)

@@ -231,13 +231,14 @@ def test_otu_table_and_biom(study, export):
     verdict = TableValidator().run(table=str(path), format_version=None)
     assert verdict["valid_table"], verdict
     table = biom.load_table(path)
+    seeds = [seed.partition(";size=")[0] for seed in seeds]
     assert (list(table.ids("observation")), list(table.ids())) == (seeds, samples)
     np.testing.assert_array_equal(table.matrix_data.toarray(), expected)
 
     path = export("otu", study)
     np.testing.assert_array_equal(biom.load_table(path).matrix_data.toarray(), expected)
     table = read_tsv(path, index_col="#OTU ID")
-    assert list(table.index) == [CELLS[seed] for seed in seeds]
+    assert list(table.index) == [CELLS.get(seed, seed) for seed in seeds]
     assert list(table.columns) == ["'=soil", *samples[1:]]
 
 
@@ -249,6 +250,17 @@ def test_representatives_keep_their_letters(tmp_path):
             ("two_words cluster=1 abundance=3", "acguA"),
             ("rare cluster=2 abundance=1", "ggggg"),
         ]
+
+
+def test_a_size_in_a_header_is_the_clusters_and_tables_drop_it(tmp_path, export):
+    data = {"u;size=5;": "AAAA", "v;size=4": "AAAC", "u;size=3;x=1": "GGGG", "u;size=2": "CCTT"}
+    study = study_of(data | {"u_2": "TTTTTT"}, cuts=1)
+    api.write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
+    with (tmp_path / "representatives.fa").open() as file:
+        names = [record.id for record in SeqIO.parse(file, "fasta")]
+    assert names == ["u;size=9", "u;x=1;size=3", "u_3;size=2", "u_2;size=1"]
+    table = pd.read_csv(export("otu", study), sep="\t", index_col=0)
+    assert table["input"].to_dict() == {"u": 9, "u;x=1": 3, "u_3": 2, "u_2": 1}
 
 
 @pytest.mark.parametrize("name", MATRIX_FILES | CUT_FILES)

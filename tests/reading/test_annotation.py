@@ -1,10 +1,13 @@
 """Metadata, header fields, and what `color_by` and `label_by` can name."""
 
+import tracemalloc
+
 import pytest
 
 from dendroseq import read
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading.annotation import annotate
+from dendroseq.reading.api import from_memory
 from dendroseq.settings import resolve
 
 
@@ -112,3 +115,19 @@ def test_unknown_names_and_bad_tables(annotated):
 def test_real_metadata_covers_every_record(shared, fasta, table, column):
     settings = resolve({"metadata": shared / "data" / table, "color_by": column})
     assert all(annotate(read(shared / "data" / fasta), settings).groups)
+
+
+def test_only_what_is_used_of_a_large_table_is_kept(tmp_path):
+    lines = (f"s{k}\tland{k}" + f"\tcell{k}" * 30 + "\n" for k in range(40_000))
+    path = tmp_path / "metadata.tsv"
+    path.write_text(
+        "strain\tcountry" + "".join(f"\tc{k}" for k in range(30)) + "\n" + "".join(lines)
+    )
+    settings = resolve({"metadata": path, "color_by": "country"})
+    dataset = from_memory({"s7": "ACGT", "s39999": "AGGT"}, settings)
+    tracemalloc.start()
+    groups = annotate(dataset, settings).groups
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert groups == ["land7", "land39999"]
+    assert peak < 3 * path.stat().st_size

@@ -4,7 +4,7 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Clustering, Curve
 from dendroseq.cuts.curve import survey
-from dendroseq.cuts.groups import check_counts, groups_after, merges_within
+from dendroseq.cuts.groups import groups_after, merges_within
 from dendroseq.cuts.partition import partition
 from dendroseq.cuts.spread import measure_spreads
 from dendroseq.pairwise.study import Study
@@ -17,7 +17,6 @@ def cut_tree(study: Study, linkage: str, tree: np.ndarray, threads: int = 1) -> 
     """The clusters at each cut of the settings. `threads` changes no result."""
     assert study.matrix is not None
     cuts = study.settings.cuts
-    check_counts(cuts, len(study.dataset))
     curve, cophenetic = survey(study.matrix, tree, threads)
     places = [_place(cut, tree, curve) for cut in cuts]
     groupings = [groups_after(tree, merges) for merges, _ in places]

@@ -1,17 +1,29 @@
 """Flat groups of rows from a tree, and the numbers that clusters go by."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from dendroseq.errors import InputError
+from dendroseq.errors import InputError, SettingsError
 from dendroseq.pairwise.ties import bound
-from dendroseq.settings import Cut
+from dendroseq.reading.dataset import Dataset
+from dendroseq.settings import Settings
+from dendroseq.settings.conflicts import (
+    UNRELATED_DNA,
+    divergences_as_identities,
+    identities_as_edits,
+)
 
 
-def check_counts(cuts: Iterable[Cut], rows: int) -> None:
-    """Refuse a `k=` that asks for more clusters than there are rows."""
-    for cut in cuts:
+def check_cuts(settings: Settings, dataset: Dataset) -> None:
+    """Refuses the cuts that make no sense for this input."""
+    rows = len(dataset)
+    doubts: list[str] = []
+    if dataset.nucleotide:
+        doubts += divergences_as_identities(settings, UNRELATED_DNA)
+    if dataset.kind == "sequences" and rows > 1:
+        doubts += identities_as_edits(settings, len(dataset.sequences[-1]))
+    for message in doubts:
+        raise SettingsError(message)
+    for cut in settings.cuts:
         if cut.kind == "count" and cut.count > rows:
             raise InputError(
                 f"cuts: '{cut}' asks for {cut.count:,} clusters, but there are fewer rows "

@@ -8,7 +8,7 @@ import numpy as np
 
 from dendroseq import __version__
 from dendroseq.cuts.clustering import Partition
-from dendroseq.exports.records import clustered, pick
+from dendroseq.exports.records import cluster_labels, clustered, pick
 from dendroseq.exports.text import CELLS_AT_ONCE, cells, create, numerals, write_lines
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.roster import natural
@@ -16,7 +16,7 @@ from dendroseq.reading.roster import natural
 
 def write_otu_table(dataset: Dataset, partition: Partition, path: Path) -> None:
     samples, entries = _counts(dataset, partition)
-    names = cells(pick(dataset.names, partition.summary.representative))
+    names = cells(cluster_labels(dataset, partition))
     clusters = np.ascontiguousarray(entries[:, 0])
     step = max(1, CELLS_AT_ONCE // len(samples))
     with create(path) as file:
@@ -33,7 +33,7 @@ def write_otu_table(dataset: Dataset, partition: Partition, path: Path) -> None:
 
 def write_biom(dataset: Dataset, partition: Partition, path: Path) -> None:
     samples, entries = _counts(dataset, partition)
-    names = pick(dataset.names, partition.summary.representative)
+    names = cluster_labels(dataset, partition)
     table = {
         "id": None,
         "format": "Biological Observation Matrix 1.0.0",

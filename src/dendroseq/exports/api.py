@@ -1,5 +1,6 @@
 """Write one export to one path."""
 
+from itertools import chain
 from pathlib import Path
 
 from dendroseq.cuts.clustering import Partition
@@ -7,7 +8,7 @@ from dendroseq.errors import InputError
 from dendroseq.exports import abundance, members, network, square
 from dendroseq.exports.measure import Measure
 from dendroseq.exports.names import MATRIX_FILES
-from dendroseq.exports.records import clustered
+from dendroseq.exports.records import cluster_labels, clustered
 from dendroseq.exports.text import as_words, create
 from dendroseq.machine import require_disk
 from dendroseq.pairwise.study import Study
@@ -66,12 +67,17 @@ def write_cut_export(
 
 
 def write_representatives(dataset: Dataset, partition: Partition, path: Path) -> None:
-    """FASTA, cluster 1 first, with the letters as they were given. For sequences only."""
-    summary = partition.summary
-    word = as_words(dataset.records.ids)
-    clusters = zip(summary.representative.tolist(), summary.abundance.tolist(), strict=True)
+    """FASTA, cluster 1 first, with the letters as they were given. For sequences only.
+
+    Where the input has `;size=`, every header has it, and it is the cluster's abundance.
+    """
+    summary, records = partition.summary, dataset.records
+    labels = cluster_labels(dataset, partition)
+    word = as_words([*records.ids, *labels])
+    sized = any(";size=" in text for text in chain(records.ids, records.descriptions))
+    clusters = zip(labels, summary.representative.tolist(), summary.abundance.tolist(), strict=True)
     with create(path) as file:
-        for cluster, (row, copies) in enumerate(clusters, 1):
+        for cluster, (label, row, copies) in enumerate(clusters, 1):
             letters = dataset.spellings.get(row, dataset.sequences[row]).decode()
-            name = word(dataset.names[row])
+            name = f"{word(label).removesuffix(';')};size={copies}" if sized else word(label)
             file.write(f">{name} cluster={cluster} abundance={copies}\n{letters}\n")

@@ -1,8 +1,14 @@
-"""Which records a row holds."""
+"""Which records a row holds, and what a cluster is called."""
+
+import re
+from itertools import count
 
 import numpy as np
 
+from dendroseq.cuts.clustering import Partition
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
+
+SIZE = re.compile(r";size=\d+(;$)?")
 
 
 def clustered(dataset: Dataset) -> np.ndarray:
@@ -20,3 +26,19 @@ def by_row(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
 
 def pick(texts: list[str], places: np.ndarray) -> list[str]:
     return [texts[place] for place in places.tolist()]
+
+
+def cluster_labels(dataset: Dataset, partition: Partition) -> list[str]:
+    """Each representative's id without its own `;size=`, numbered where only that told it apart."""
+    ids = pick(dataset.names, partition.summary.representative)
+    labels = [SIZE.sub("", name) for name in ids]
+    taken, given = set(labels), set(ids)
+    for cluster, name in enumerate(ids):
+        label = stem = labels[cluster]
+        if label != name:
+            numbers = count(2)
+            while label in given or (label != stem and label in taken):
+                label = re.sub("(?=;)|$", f"_{next(numbers)}", stem, count=1)
+            given.add(label)
+            labels[cluster] = label
+    return labels

@@ -46,7 +46,7 @@ def _cell(text: str) -> str:
 
 def as_words(ids: Sequence[str]) -> Callable[[str], str]:
     """How to spell these ids in formats where a space ends a name. They stay distinct."""
-    spaced = sorted(filter(_SPACE.search, ids))
+    spaced = sorted(set(filter(_SPACE.search, ids)))
     taken, words = set(ids if spaced else ()), {}
     for name in spaced:
         word = _SPACE.sub("_", name)

@@ -27,5 +27,5 @@ def check(
             raise DendroseqError(
                 f"the simd engine gave {claimed} for sequences of {len(a)} and {len(b)} letters, "
                 f"but a second method gave {expected}; no result was kept. "
-                "Use engine: rapidfuzz on this machine, and please report its CPU"
+                "Set NUMBA_CPU_NAME=generic in the environment, and please report this CPU"
             )

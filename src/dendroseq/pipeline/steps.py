@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def read(job: Job) -> None:
-    from dendroseq.cuts.groups import check_counts
+    from dendroseq.cuts.groups import check_cuts
     from dendroseq.exports.api import check_exports
     from dendroseq.reading.annotation import annotate
     from dendroseq.reading.api import load
@@ -25,7 +25,7 @@ def read(job: Job) -> None:
     # What would fail after the distances fails now.
     if Path(job.settings.metadata or ".").exists():  # a parent workflow may not have made it yet
         annotate(dataset, job.settings)
-    check_counts(job.settings.cuts, len(dataset))
+    check_cuts(job.settings, dataset)
     check_exports(job.settings, dataset)
     job.save(layout.DATASET, replace(dataset, numbers=np.empty(0)))
     job.save(layout.NUMBERS, np.ascontiguousarray(dataset.numbers))

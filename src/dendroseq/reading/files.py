@@ -1,5 +1,6 @@
 """Which files the input stands for, and what their samples are called."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -48,7 +49,7 @@ def sample_names(paths: Sequence[Path]) -> list[str]:
         names = [
             longer(p) if taken[name] > 1 else name for p, name in zip(paths, names, strict=True)
         ]
-    return names
+    return [os.fsencode(name).decode(errors="backslashreplace") for name in names]
 
 
 def _stem(path: Path) -> str:

@@ -1,8 +1,9 @@
 """Join a table about the records to them, by id."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from unicodedata import normalize
 
@@ -13,7 +14,7 @@ from dendroseq.reading.tables import Row, Table
 from dendroseq.words import counted, examples, quoted
 
 _ANNOTATIONS = re.compile(r"(;\w+=[^;\s]*)+;?")
-_NO_ROW = Row(0, [], 0)
+ROWS_AT_ONCE = 5000
 
 
 def join(
@@ -27,27 +28,38 @@ def join(
     folded = {name.strip().casefold() for name in wanted}
     header = _header(table, folded)
     names = table.column_names(header)
-    rows = list(table.body(header.line + 1, names))
+    body = partial(table.body, header.line + 1, names)
     used = {name: column for column, name in enumerate(names) if name.casefold() in folded}
     aliases = [
         list(_aliases(*record)) for record in zip(records.ids, records.headers(), strict=True)
     ]
-    key_column = _key_column(names, rows, {a for own in aliases for a in own}, set(records.samples))
-    by_key = _by_key(rows, key_column)
-    keys = [next((alias for alias in own if alias in by_key), None) for own in aliases]
+    ids, samples = {alias for own in aliases for alias in own}, set(map(_key, set(records.samples)))
+    named = tables.named_id_column(names, [row for row in table.top if row.line > header.line])
+    key_column, present = _key_column(len(names), body(), ids, samples, named or 0)
+    keys = [next((alias for alias in own if alias in present), None) for own in aliases]
     if not any(keys):
-        keys = [key if (key := _key(sample)) in by_key else None for sample in records.samples]
-    for key in filter(None, dict.fromkeys(keys)):
-        _check_agreement(table, by_key[key], key_column, used)
-    matched = [by_key[key][0] if key else _NO_ROW for key in keys]
-    columns = {name: list[str]() for name in names if name}
-    columns |= {
-        name: [" ".join(row.cell(column).split()) for row in matched]
-        for name, column in used.items()
-    }
+        keys = [key if (key := _key(sample)) in present else None for sample in records.samples]
 
-    lines = {row.line for key in set(keys) if key for row in by_key[key]}
-    spare = [row.cell(key_column) for row in rows if row.line not in lines]
+    # The table may be far larger than the input, so only what is used of it is kept.
+    matched, spare = set(keys), list[str]()
+    found: dict[str | None, tuple[int, list[str]]] = {None: (0, [""] * len(used))}
+    for row in body():
+        if not (key := _key(row.cell(key_column))) or key not in matched:
+            spare.append(row.cell(key_column))
+            continue
+        cells = [row.cell(column) for column in used.values()]
+        line, earlier = found.setdefault(key, (row.line, cells))
+        for name, cell, other in zip(used, cells, earlier, strict=True):
+            if cell != other:
+                raise table.error(
+                    row,
+                    f"{quoted(row.cell(key_column))} is also on line {line}, with another "
+                    f"{quoted(name)}; keep one of the two",
+                )
+    columns = {name: list[str]() for name in names if name}
+    for place, name in enumerate(used):
+        columns[name] = [" ".join(found[key][1][place].split()) for key in keys]
+
     lacking = [name for name, key in zip(records.ids, keys, strict=True) if not key]
     remarks = []
     if lacking:
@@ -88,32 +100,18 @@ def _aliases(unique_id: str, header: str) -> Iterator[str]:
         yield _key(header.partition("|")[0])
 
 
-def _key_column(names: list[str], rows: list[Row], ids: set[str], samples: set[str]) -> int:
-    """The column that matches the most ids, or else samples. Among equals, the name decides."""
-    named = tables.named_id_column(names, rows) or 0
-    sample_keys = set(map(_key, samples))
+def _key_column(
+    width: int, rows: Iterable[Row], ids: set[str], samples: set[str], named: int
+) -> tuple[int, set[str]]:
+    """The column that matches the most ids, or else samples, and those that it matches.
 
-    def merit(column: int) -> tuple[int, int, bool]:
-        keys = set(map(_key, {row.cell(column) for row in rows})) - {""}
-        return len(keys & ids), len(keys & sample_keys), column == named
-
-    return max(range(len(names)), key=merit)
-
-
-def _by_key(rows: list[Row], column: int) -> dict[str, list[Row]]:
-    by_key: dict[str, list[Row]] = {}
-    for row in rows:
-        if key := _key(row.cell(column)):
-            by_key.setdefault(key, []).append(row)
-    return by_key
-
-
-def _check_agreement(table: Table, rows: list[Row], key_column: int, used: dict[str, int]) -> None:
-    for row in rows[1:]:
-        for name, column in used.items():
-            if row.cell(column) != rows[0].cell(column):
-                raise table.error(
-                    row,
-                    f"{quoted(row.cell(key_column))} is also on line {rows[0].line}, with another "
-                    f"{quoted(name)}; keep one of the two",
-                )
+    Among equals, the one that is `named` like an id wins.
+    """
+    known, matches = (ids | samples) - {""}, [set[str]() for _ in range(width)]
+    while batch := [row.cells for row in islice(rows, ROWS_AT_ONCE)]:
+        for found, cells in zip(matches, zip_longest(*batch, fillvalue=""), strict=False):
+            found |= known.intersection(map(_key, set(cells)))
+    best = max(
+        range(width), key=lambda c: (len(matches[c] & ids), len(matches[c] & samples), c == named)
+    )
+    return best, matches[best]

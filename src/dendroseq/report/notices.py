@@ -93,7 +93,8 @@ def _length_driven(study: Study) -> str | None:
     correlation = np.corrcoef(forced, distances)[0, 1]
     if correlation < 0.8:
         return None
-    remedy = "" if settings.normalize else " with normalize: true"
+    remedy = "" if settings.normalize else " with normalize: true and cuts as fractions"
+    remedy += " (and engine: auto)" * (settings.engine == "rapidfuzz")
     return (
         f"The distances mostly reflect length: their correlation with the difference in length is "
         f"{correlation:.2f}. To compare content, set end_gaps: free{remedy}, or narrow the range "

@@ -1,6 +1,8 @@
 """Refuse settings that are each valid but make no sense together."""
 
+import re
 from collections.abc import Iterator
+from fractions import Fraction
 
 from dendroseq.settings.keys import KEYS, MATRIX_EXPORTS, Settings
 
@@ -8,6 +10,8 @@ SEQUENCE_KEYS = (
     *("select", "min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
     *("strand", "ambiguous", "end_gaps", "tree"),
 )
+# Normalized distances that unrelated sequences of one length come close to or stay below.
+UNRELATED_DNA, UNRELATED_PROTEIN = Fraction("0.6"), Fraction("0.8")
 
 
 def conflicts(settings: Settings) -> Iterator[str]:
@@ -34,6 +38,8 @@ def _sequence_conflicts(settings: Settings) -> Iterator[str]:
 
 
 def _cut_conflicts(settings: Settings) -> Iterator[str]:
+    yield from divergences_as_identities(settings, UNRELATED_PROTEIN)
+    in_percent = any(cut.kind == "identity" for cut in settings.cuts)
     for cut in settings.cuts:
         if cut.kind == "identity" and settings.mismatch != settings.gap:
             yield (
@@ -45,22 +51,56 @@ def _cut_conflicts(settings: Settings) -> Iterator[str]:
                 f"cuts: '{cut}' is an identity, which needs normalized distances; "
                 "drop normalize: false, or give the cut as a number of edits"
             )
-        elif cut.kind == "distance" and settings.normalize and cut.height > 1:
-            identity = f"did you mean '{cut}%'? " if cut.height <= 100 else ""
+        elif cut.kind != "distance":
+            continue
+        elif settings.normalize and (cut.height > 1 or (cut.height == 1 and in_percent)):
+            meant = _did_you_mean(cut.height / 100, settings) if cut.height <= 100 else ""
             yield (
-                f"cuts: '{cut}' is above 1, the largest normalized distance; {identity}"
-                "For a number of edits, use normalize: false and no cut in %"
+                f"cuts: '{cut}' would join everything, since normalized distances end at 1; "
+                f"{meant}For a number of edits, use normalize: false and no cut in %"
             )
-        elif cut.kind == "distance" and not settings.normalize and 0 < cut.height < 1:
-            percent = float(100 * max(cut.height, 1 - cut.height))
+        elif not settings.normalize and 0 < cut.height < 1:
+            meant = _did_you_mean(cut.height, settings)
+            yield f"cuts: '{cut}' is less than one edit; {meant.strip()}"
+
+
+def divergences_as_identities(settings: Settings, unrelated: Fraction) -> Iterator[str]:
+    """Cuts in % that lie beyond the distance of `unrelated` sequences."""
+    for cut in settings.cuts:
+        if cut.kind == "identity" and cut.height > unrelated:
             yield (
-                f"cuts: '{cut}' is less than one edit; did you mean '{percent:g}%'? "
-                "For a fraction of the length, set normalize: true"
+                f"cuts: '{cut}' is an identity, and unrelated sequences have more; "
+                f"{_did_you_mean(cut.height, settings)}"
+                f"To join them all the same, cut at {float(cut.height):g} with normalize: true"
             )
+
+
+def identities_as_edits(settings: Settings, longest: int) -> Iterator[str]:
+    """Cuts such as 97, where so many edits would join unrelated sequences of this length."""
+    for cut in settings.cuts:
+        if (
+            re.fullmatch(r"[89]\d|9\d\.[1-9]", cut.name)
+            and cut.height >= longest * min(settings.mismatch, settings.gap) / 2
+        ):
+            yield (
+                f"cuts: '{cut}' is a number of edits, and would join unrelated sequences of "
+                f"{longest:,} letters; {_did_you_mean(cut.height / 100, settings)}"
+                f"For that many edits, write '{float(cut.height):.2f}'"
+            )
+
+
+def _did_you_mean(share: Fraction, settings: Settings) -> str:
+    """Whether the user thought of identity or divergence, the larger share is the identity."""
+    identity = max(share, 1 - share)
+    if settings.mismatch == settings.gap:
+        return f"did you mean '{float(100 * identity):g}%'? "
+    return f"did you mean '{float(1 - identity):g}' with normalize: true? "
 
 
 def _keys_that_need_sequences(settings: Settings) -> Iterator[str]:
     remedy = f"applies to sequences only, not to kind: {settings.kind}"
+    if settings.preset:
+        yield f"preset: {remedy}; drop it"
     for name in SEQUENCE_KEYS:
         if getattr(settings, name) != KEYS[name].default:
             yield f"{name}: {remedy}; drop it"

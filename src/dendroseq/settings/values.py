@@ -4,11 +4,15 @@ Each parser raises ValueError with the rest of a sentence that starts with the k
 """
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from dendroseq.errors import nearest
+
+LARGEST = 10**18  # fits 64 bits
+BOOLEANS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
 
 T = TypeVar("T")
 Parser = Callable[[Any], T]
@@ -29,8 +33,7 @@ def paths(value: Any) -> tuple[str, ...]:
 
 
 def boolean(value: Any) -> bool:
-    words = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
-    return choice("true", "false", aliases=words)(value) == "true"
+    return choice("true", "false", aliases=BOOLEANS)(value) == "true"
 
 
 def whole(low: int, high: int | None = None, words: tuple[str, ...] = ()) -> Parser[Any]:
@@ -41,7 +44,7 @@ def whole(low: int, high: int | None = None, words: tuple[str, ...] = ()) -> Par
         if word in words:
             return word
         digits = word.removesuffix(".0")
-        if digits.isdecimal() and low <= int(digits) and (high is None or int(digits) <= high):
+        if digits.isdecimal() and low <= float(digits) <= (high or LARGEST):
             return int(digits)
         numbers = f"from {low} to {high}" if high else f"of {low} or more"
         raise ValueError("should be " + " or ".join([*words, f"a whole number {numbers}"]))
@@ -51,13 +54,11 @@ def whole(low: int, high: int | None = None, words: tuple[str, ...] = ()) -> Par
 
 def fraction(value: Any) -> Fraction:
     """A number of 0 or more, exactly as written."""
-    try:
-        parsed = Fraction(text(value))
-    except (ValueError, ZeroDivisionError):
-        parsed = Fraction(-1)
-    if parsed < 0 or "/" in str(value):
-        raise ValueError("should be a number of 0 or more")
-    return parsed
+    digits = text(value).strip()
+    # Three digits of exponent can overflow a float, and nine keep Fraction busy for hours.
+    if not re.fullmatch(r"\+?(\d{1,30}\.?\d{0,30}|\.\d{1,30})([eE][-+]?\d\d?)?", digits):
+        raise ValueError("should be a number of 0 or more, of ordinary size")
+    return Fraction(digits)
 
 
 def number(value: Any) -> float:
