@@ -14,7 +14,7 @@ from commands import dendroseq_run, measured
 from xopen import xopen
 
 import dendroseq
-from dendroseq.nearby.measure import SearchMeasure
+from dendroseq.search.components import Components
 from dendroseq.settings import resolve
 
 
@@ -56,7 +56,7 @@ def main() -> None:
     tools["cd-hit-est"] = (cd_hit.split(), from_clstr, "out.clstr")
 
     dataset, settings = dendroseq.read(args.fasta), resolve({"cuts": cut})
-    near = SearchMeasure(dataset.sequences, settings, cores).pairs_within(1 - fraction)
+    near = Components(np.empty(0), dataset.sequences, settings, cores).pairs_within(1 - fraction)
     i, j = np.concatenate([batch[:2] for batch in near], axis=1)
     print(f"{len(dataset):,} sequences, {len(i):,} pairs within {cut}")
     for tool, (command, parse, output) in tools.items():

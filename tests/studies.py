@@ -3,17 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
-from dendroseq.cuts.api import cut_tree
-from dendroseq.pairwise.api import distances
-from dendroseq.pairwise.matrix import Matrix
-from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.study import Study
+from dendroseq import cluster
+from dendroseq.cuts.cutting import cut_tree
 from dendroseq.reading.annotation import Annotation
-from dendroseq.reading.api import from_memory
-from dendroseq.settings import resolve
-from dendroseq.trees.api import build_tree
+from dendroseq.trees.linkage import build_tree
 
 AWKWARD_IDS = [
     *("a(1):b;c,d", "it's", "two words", "two_words", "Müller", "$x$", "<b>", "=1+1", "[x]"),
@@ -23,15 +17,8 @@ AWKWARD_IDS = [
 
 def study_of(data, groups=None, **keys):
     """`data` is a list or dict of sequences, or with `kind="points"` an array."""
-    settings = resolve(keys)
-    dataset = from_memory(data, settings)
-    if settings.kind == "points":
-        matrix = Matrix(pdist(dataset.numbers))
-    else:
-        scoring, lengths = Scoring.of(settings), np.array(list(map(len, dataset.sequences)))
-        values = distances(dataset.sequences, **vars(scoring))
-        matrix = Matrix(values, scoring.scale(lengths) if settings.normalize else None)
-    return Study(settings, dataset, Annotation(groups, None, []), matrix)
+    study = cluster(data, linkages="min", **keys).study
+    return replace(study, annotation=Annotation(groups, None, []))
 
 
 def with_records(study, **fields):

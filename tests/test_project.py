@@ -6,7 +6,9 @@ import re
 import runpy
 import shlex
 import shutil
-from pathlib import Path
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 
 import pytest
 from oracles import families, mutated, random_dna
@@ -15,7 +17,9 @@ from runs import DENDROSEQ, SNAKEMAKE, WORKFLOW, call, write_fasta
 from dendroseq.bundle import PACKAGE, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-STAGES = re.findall(r"`(\w+)/`", (ROOT / "docs/architecture.md").read_text().split("##")[0])
+LAYERS = re.findall(
+    r"^\| (`.*?) \|", (ROOT / "docs/architecture.md").read_text().split("\n## ")[0], re.M
+)
 
 
 def blocks(page, language):
@@ -90,11 +94,38 @@ def test_generated_pages_are_current():
         assert path.read_text() == text, "run `make docs`"
 
 
+def imported(path):
+    """The folders and modules directly under dendroseq that a file imports, in whatever way."""
+    names = []
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return {name.split(".")[1] for name in names if name.startswith("dendroseq.")}
+
+
+def test_the_import_check_sees_every_form(tmp_path):
+    (tmp_path / "x.py").write_text(
+        "import dendroseq.a.x\nfrom dendroseq import b\ndef f():\n    from dendroseq.c import x"
+    )
+    assert imported(tmp_path / "x.py") == {"a", "b", "c"}
+
+
 def test_imports_run_one_way():
-    assert set(STAGES) == {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
-    for rank, stage in enumerate(STAGES):
-        for path in Path(PACKAGE, stage).rglob("*.py"):
-            nodes = ast.walk(ast.parse(path.read_text()))
-            modules = [node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom)]
-            used = {module[1] for module in modules if module[0] == "dendroseq" and module[1:]}
-            assert not used & {*STAGES[rank + 1 :], "api", "cli", "result"}, path
+    ranks = {name: k for k, row in enumerate(LAYERS) for name in re.findall(r"`(\w+)", row)}
+    for path in PACKAGE.rglob("*.py"):
+        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        if not layer.startswith("__"):
+            later = {name for name in ranks if ranks[name] > ranks[layer]}
+            assert not imported(path) & later, path
+
+
+def test_every_library_that_is_imported_is_declared():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {re.match(r"[\w-]+", line)[0] for line in declared} | {"dendroseq"}
+    source = "\n".join(path.read_text() for path in PACKAGE.rglob("*.py"))
+    modules = re.findall(r"^ *(?:import (\w+)[\w., ]*$|from (\w+)[\w.]* import)", source, re.M)
+    for module in set(map("".join, modules)) - sys.stdlib_module_names - {"dendroseq"}:
+        assert {name.lower().replace("_", "-") for name in packages_distributions()[module]} & names

@@ -8,7 +8,8 @@ max-threads: 2
 retries: 2
 latency-wait: 60
 show-failed-logs: true
-# `sacct`, the default, needs an accounting database.
+# With `sacct`, the plugin's default, a run on a cluster without accounting never sees a job end.
+# Where `sacct` works, prefer it (`dendroseq run` does): `squeue` forgets a job after MinJobAge.
 slurm-status-command: squeue
 # Most clusters want these:
 # default-resources:

@@ -7,9 +7,9 @@ from dendroseq.errors import DendroseqError
 
 if TYPE_CHECKING:
     from dendroseq.api import cluster
-    from dendroseq.pairwise.api import distances
+    from dendroseq.pairwise.engines import distances
     from dendroseq.reading.api import read
-    from dendroseq.trees.api import linkage
+    from dendroseq.trees.linkage import linkage
 
 __version__ = "0.1.0"
 __all__ = ["DendroseqError", "cluster", "distances", "linkage", "read"]
@@ -17,8 +17,8 @@ __all__ = ["DendroseqError", "cluster", "distances", "linkage", "read"]
 # Loaded on first use: every job and every `--help` imports this package.
 _MODULES = {
     "cluster": "dendroseq.api",
-    "distances": "dendroseq.pairwise.api",
-    "linkage": "dendroseq.trees.api",
+    "distances": "dendroseq.pairwise.engines",
+    "linkage": "dendroseq.trees.linkage",
     "read": "dendroseq.reading.api",
 }
 

@@ -17,7 +17,6 @@ from os import environ
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding as llvm
 import numpy as np
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_hexdigest, xxh3_128_digest
@@ -40,7 +39,7 @@ OPTIONS: dict[str, Any] = {
 ENTRY = "entry"
 
 _compiler = threading.RLock()
-_engines: list[llvm.ExecutionEngine] = []  # loaded code lives as long as its engine does
+_engines: list[Any] = []  # loaded code lives as long as its engine does
 _undeclared: list[Callable[[Any], None]] = []  # each makes a helper or intrinsic known to Numba
 
 
@@ -49,7 +48,9 @@ def compiled(function: Callable[..., Any]) -> Any:
 
     It releases the GIL, and is compiled once for each combination of types.
     """
-    result = {int: ctypes.c_int64, float: ctypes.c_double}.get(function.__annotations__["return"])
+    result: Any = {int: ctypes.c_int64, float: ctypes.c_double}.get(
+        function.__annotations__["return"]
+    )
     entries: dict[str, Any] = {}
 
     @wraps(function)
@@ -108,12 +109,17 @@ def assemble(name: str, source: Callable[[], str]) -> int:
     """The address of the function `ENTRY` in some LLVM source, which `name` stands for."""
 
     def compile_() -> bytes:
-        module = llvm.parse_assembly(source())
-        module.triple = llvm.get_process_triple()
+        module = _llvm().parse_assembly(source())
+        module.triple = _llvm().get_process_triple()
         return _machine().emit_object(module)
 
     with _compiler:
-        return _load(_cached(name, compile_))
+        return _load(_cached(None, name, compile_))
+
+
+def is_first_use() -> bool:
+    """Whether nothing has been compiled yet for this CPU and this version of dendroseq."""
+    return not _folder().exists()
 
 
 @cache
@@ -123,8 +129,8 @@ def cpu() -> tuple[str, str]:
     The features that it lacks must be named too: a virtual machine may mask some that the CPU's
     name implies.
     """
-    name = environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
-    features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
+    name = environ.get("NUMBA_CPU_NAME") or _llvm().get_host_cpu_name()
+    features = "" if name == "generic" else _llvm().get_host_cpu_features().flatten()
     return name, environ.get("NUMBA_CPU_FEATURES", features)
 
 
@@ -149,13 +155,12 @@ def _flatten(values: Sequence[Any], words: list[Any]) -> str:
     return kinds
 
 
-def _layout(array: np.ndarray) -> str:
+def _layout(array: np.ndarray) -> Any:
     return "C" if array.flags.c_contiguous else "A"
 
 
 def _object_code(function: Callable[..., Any], arguments: Sequence[Any], kinds: str) -> bytes:
     def compile_() -> bytes:
-        _announce(function.__module__.split(".")[1])
         import numba.extending
 
         while _undeclared:
@@ -171,18 +176,24 @@ def _object_code(function: Callable[..., Any], arguments: Sequence[Any], kinds: 
         returns = {int: numba.int64, float: numba.float64, None: numba.void}
         signature = returns[function.__annotations__["return"]](*map(type_of, arguments))
         dispatcher = numba.njit(signature, **OPTIONS)(function)
-        module = llvm.parse_assembly(dispatcher.inspect_llvm(signature.args))
+        module = _llvm().parse_assembly(dispatcher.inspect_llvm(signature.args))
         module.get_function(dispatcher.overloads[signature.args].fndesc.llvm_func_name).name = ENTRY
         return _machine().emit_object(module)
 
-    return _cached(f"{function.__module__}.{function.__name__}({kinds})", compile_)
+    stage = function.__module__.split(".")[1]
+    return _cached(stage, f"{function.__module__}.{function.__name__}({kinds})", compile_)
 
 
-def _cached(name: str, compile_: Callable[[], bytes]) -> bytes:
+def _cached(stage: str | None, name: str, compile_: Callable[[], bytes]) -> bytes:
     """A file that is damaged or can't be written only costs the time to compile."""
     path = _folder() / xxh3_64_hexdigest(name.encode())
     if code := _read(path):
         return code
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if stage and log.isEnabledFor(logging.WARNING):
+            path.with_name(f"{stage}.announced").touch(exist_ok=False)
+            log.warning(f"Compiling dendroseq.{stage} for this CPU: some seconds, this once.")
     with _alone_at(path):
         if not (code := _read(path)):
             code = compile_()
@@ -204,35 +215,36 @@ def _alone_at(path: Path) -> Iterator[None]:
     """Waits for another process that is compiling the same, where the file system has locks."""
     with ExitStack() as stack:
         with suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
             fcntl.flock(stack.enter_context(path.open("ab")), fcntl.LOCK_EX)
         yield
-
-
-def _announce(stage: str) -> None:
-    with suppress(OSError):
-        (_folder() / f"{stage}.announced").touch(exist_ok=False)
-        log.warning(f"Compiling dendroseq.{stage} for this CPU: some seconds, this once.")
 
 
 @cache
 def _folder() -> Path:
     """Named after all of the source, since constants from any module end up in the code."""
     options = sorted(item for item in environ.items() if item[0].startswith("NUMBA_"))
-    target = xxh3_64_hexdigest(repr((cpu(), options, llvm.llvm_version_info)).encode())
+    target = xxh3_64_hexdigest(repr((cpu(), options, _llvm().llvm_version_info)).encode())
     return user_cache_path("dendroseq") / source_digest() / f"{cpu()[0]}-{target}"
 
 
-def _machine() -> llvm.TargetMachine:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
+@cache
+def _llvm() -> Any:
+    """Loaded on first use, so that a module may hold helpers without slowing every import."""
+    import llvmlite.binding
+
+    llvmlite.binding.initialize_native_target()
+    llvmlite.binding.initialize_native_asmprinter()
+    return llvmlite.binding
+
+
+def _machine() -> Any:
+    target = _llvm().Target.from_triple(_llvm().get_process_triple())
     return target.create_target_machine(*cpu(), opt=3, codemodel="jitdefault", jit=True)
 
 
 def _load(code: bytes) -> int:
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine = _llvm().create_mcjit_compiler(_llvm().parse_assembly(""), _machine())
+    engine.add_object_file(_llvm().ObjectFileRef.from_data(code))
     engine.finalize_object()
     _engines.append(engine)
     return engine.get_function_address(ENTRY)

@@ -9,8 +9,8 @@ import pandas as pd
 from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.errors import SettingsError
 from dendroseq.exports import tables
-from dendroseq.pairwise.study import Study
 from dendroseq.settings import parse_value
+from dendroseq.study import Study, needs_tree
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,8 +36,6 @@ class Result:
     @property
     def distances(self) -> np.ndarray:
         """The condensed matrix over rows: for sequences, the raw costs."""
-        self._require_tree("distances")
-        assert self.study.matrix is not None
         return self.study.matrix.values
 
     @property
@@ -49,8 +47,7 @@ class Result:
 
     def tree(self, linkage: str | None = None) -> np.ndarray:
         """SciPy's linkage matrix; leaf i is row i."""
-        self._require_tree("tree")
-        return np.asarray(self._clustering(linkage).tree)
+        return needs_tree(self._clustering(linkage).tree)
 
     def clusters(self, linkage: str | None = None) -> pd.DataFrame:
         """A line per clustered record, and a column per cut."""
@@ -65,7 +62,6 @@ class Result:
     ) -> "Figure":
         from dendroseq.figures.dendrogram import dendrogram
 
-        self._require_tree("dendrogram")
         return dendrogram(
             self.study, self._clustering(linkage), self._partition(linkage, cut), ax=ax
         )
@@ -73,7 +69,6 @@ class Result:
     def heatmap(self, linkage: str | None = None, ax: "Axes | None" = None) -> "Figure":
         from dendroseq.figures.heatmap import heatmap
 
-        self._require_tree("heatmap")
         return heatmap(self.study, self._clustering(linkage), ax=ax)
 
     def scatter(
@@ -81,7 +76,6 @@ class Result:
     ) -> "Figure":
         from dendroseq.figures.scatter import scatter
 
-        self._require_tree("scatter")
         name = self._clustering(linkage).linkage
         return scatter(self.study, self._partition(linkage, cut), ax=ax, linkage=name)
 
@@ -89,13 +83,11 @@ class Result:
         """Cluster count and silhouette across heights, for choosing a cut."""
         from dendroseq.figures.curve import curve
 
-        self._require_tree("curve")
         return curve(self.study, self._clustering(linkage), ax=ax)
 
     def histogram(self, ax: "Axes | None" = None) -> "Figure":
         from dendroseq.figures.histogram import histogram
 
-        self._require_tree("histogram")
         return histogram(self.study, self.clusterings, ax=ax)
 
     def sizes(self, linkage: str | None = None, ax: "Axes | None" = None) -> "Figure":
@@ -109,7 +101,7 @@ class Result:
         return f"<Result: {len(self.study.dataset):,} rows; clusters by {', '.join(found)}>"
 
     def _repr_html_(self) -> str:
-        from dendroseq.report.notebook import summary_html
+        from dendroseq.report.page import summary_html
 
         return summary_html(self.study, self.clusterings)
 
@@ -127,9 +119,3 @@ class Result:
                 f"'{value}' is not among the {key} of this result: {', '.join(map(str, present))}"
             )
         return present.index(wanted)
-
-    def _require_tree(self, name: str) -> None:
-        if not self.study.settings.tree:
-            raise SettingsError(
-                f"there is no {name} with tree=False; see clusters, summary and sizes"
-            )

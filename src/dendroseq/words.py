@@ -1,9 +1,16 @@
-"""Counts, lists and amounts as they appear in messages."""
+"""Counts, lists and amounts as they appear in messages and figures."""
 
 from collections.abc import Sequence
 
 SHOWN = 3
 WIDTH = 60
+LONGEST_LABEL = 100
+LINKAGE_TITLES = {
+    "min": "Single linkage (min)",
+    "max": "Complete linkage (max)",
+    "mean": "Average linkage (mean, UPGMA)",
+    "divisive": "Divisive clustering (DIANA)",
+}
 
 
 def counted(count: int, noun: str) -> str:
@@ -32,3 +39,15 @@ def time_in_words(seconds: float) -> str:
         if seconds >= 2 * factor:
             return f"{seconds / factor:,.0f} {unit}"
     return f"{max(seconds, 1):.0f} s"
+
+
+def drawable(text: str) -> str:
+    """Users' text, fit to draw. Ids often differ at their ends, so the middle gives way."""
+    if not text.isprintable():
+        text = "".join(letter if letter.isprintable() else " " for letter in text)
+    half = LONGEST_LABEL // 2
+    return text if len(text) <= LONGEST_LABEL else f"{text[: half - 3]}...{text[-half:]}"
+
+
+def lower_first(text: str) -> str:
+    return text[:1].lower() + text[1:]

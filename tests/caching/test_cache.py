@@ -15,8 +15,8 @@ from dendroseq.caching import upkeep
 from dendroseq.caching.forests import ForestCache
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.caching.plan import Block, missing
-from dendroseq.nearby.reach import Reach
 from dendroseq.pairwise.scoring import Scoring
+from dendroseq.search.thresholds import Thresholds
 
 POOL = sorted({s.encode() for s in families(random.Random(0), 150, 40, 12)})
 
@@ -119,19 +119,21 @@ def test_chunks_hold_each_pair_once_and_equal_work(tmp_path, chunks, monkeypatch
         random_dna(rng, 20 + int(rng.lognormvariate(6, 0.8))).encode() for _ in range(2000)
     )
     cache = MatrixCache(tmp_path, sequences, Scoring(), "auto")
-    dealt = cache.deal(missing(2000, []), chunks)
+    dealt, _ = cache.plan(missing(2000, []), chunks)
     seen = np.zeros((2000, 2000), int)
     for block in (block for chunk in dealt for block in chunk):
         seen[np.ix_(block.rows, block.rows if block.columns is None else block.columns)] += 1
     assert np.triu(seen == 1, 1).sum() == len(Block(np.arange(2000)))
-    work = [sum(map(cache.seconds, chunk)) for chunk in dealt]
+    work = [cache.work(chunk) for chunk in dealt]
     assert len(dealt) == chunks
     assert max(work) < 1.15 * np.mean(work)
 
 
 def test_forests_extend_and_never_join_through_a_dropped_sequence(tmp_path):
     def joined(sequences):
-        cache = ForestCache(tmp_path, in_order(sequences), Scoring(), "auto", Reach((1.0,), False))
+        cache = ForestCache(
+            tmp_path, in_order(sequences), Scoring(), "auto", Thresholds((1.0,), False)
+        )
         labels, searched = cache.components(1)
         return len(set(labels[0])), searched
 
@@ -146,8 +148,20 @@ def test_scraps_of_many_overlapping_runs_are_computed_together(tmp_path, monkeyp
     monkeypatch.setattr(MatrixCache, "side", 4096)
     for seed in range(8):
         complete(tmp_path, random.Random(seed).sample(POOL, 25))
-    monkeypatch.setattr("dendroseq.caching.plan.MOST_KINDS", 3)
+    monkeypatch.setattr("dendroseq.caching.plan.MOST_GROUPS", 3)
     before = len(list(tmp_path.glob("*/*/*-*.npy")))
     assert complete(tmp_path, POOL) < len(POOL) * (len(POOL) - 1) // 2
     assert len(list(tmp_path.glob("*/*/*-*.npy"))) <= before + 7
     assert complete(tmp_path, POOL) == 0
+
+
+@pytest.mark.parametrize(("count", "length", "pace"), [(20, 200_000, 7e10), (100_000, 100, 1e10)])
+def test_the_plan_follows_the_measured_pace_and_saves_often(monkeypatch, count, length, pace):
+    monkeypatch.setattr(MatrixCache, "side", 65_536)
+    monkeypatch.setattr(MatrixCache, "_timed", lambda _, pairs: pairs.cells / pace)
+    sequences = [b"A" * length] * count
+    cache = MatrixCache(None, sequences, Scoring(), "auto")
+    chunks, seconds = cache.plan(missing(count, []), "auto")
+    blocks = [block.cells(cache.lengths) / pace for chunk in chunks for block in chunk]
+    assert seconds == pytest.approx(sum(blocks), rel=0.1)
+    assert max(blocks) < 30

@@ -7,8 +7,8 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
 from studies import clustering_of, families, square_of, study_of
 
-from dendroseq.cuts.groups import groups_at, number_clusters
-from dendroseq.cuts.partition import Spread, partition
+from dendroseq.cuts.cutting import groups_at
+from dendroseq.cuts.partition import Spread, number_clusters, partition
 from dendroseq.settings import Cut
 
 LINKAGES = ["min", "max", "mean", "divisive"]

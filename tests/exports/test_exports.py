@@ -18,11 +18,11 @@ from scipy.spatial.distance import pdist, squareform
 from studies import AWKWARD_IDS, clustering_of, families, square_of, study_of, with_records
 
 from dendroseq.errors import InputError
-from dendroseq.exports import abundance, api, network, square
-from dendroseq.exports.measure import MatrixMeasure
-from dendroseq.exports.names import CUT_FILES, MATRIX_FILES
+from dendroseq.exports import abundance, network, square
+from dendroseq.exports.members import write_representatives
+from dendroseq.pipeline.jobs import WRITERS
 from dendroseq.settings import resolve
-from dendroseq.settings.keys import CUT_EXPORTS, MATRIX_EXPORTS
+from dendroseq.settings.keys import EXPORTS, MATRIX_EXPORTS
 
 IDS = [*AWKWARD_IDS, *(f"s{k};size={k}" for k in range(1, 25))]
 SEQUENCES = dict(zip(IDS, families(3, len(IDS)), strict=True))
@@ -48,11 +48,9 @@ def small_batches(monkeypatch):
 @pytest.fixture
 def export(tmp_path):
     def write(name, study):
-        path = tmp_path / (MATRIX_FILES | CUT_FILES)[name]
-        if name in MATRIX_FILES:
-            api.write_matrix_export(name, study, path)
-        else:
-            api.write_cut_export(name, study, cut_of(study), MatrixMeasure(study.matrix), path)
+        path = tmp_path / EXPORTS[name]
+        given = (study.dataset, study.matrix) if name in MATRIX_EXPORTS else (study, cut_of(study))
+        WRITERS[path.name](*given, path)
         return path
 
     return write
@@ -80,7 +78,7 @@ def read_tsv(path, **options):
 
 
 def test_every_export_has_a_file():
-    assert (tuple(MATRIX_FILES), tuple(CUT_FILES)) == (MATRIX_EXPORTS, CUT_EXPORTS)
+    assert set(WRITERS) == set(EXPORTS.values())
 
 
 def test_tsv(study, export):
@@ -128,10 +126,10 @@ def test_edges_stop_at_their_limit(export, monkeypatch):
 
 
 def test_a_square_of_too_many_records_is_refused():
-    dataset = study_of(["AC"] * (api.MAX_SQUARE_RECORDS + 1)).dataset
-    api.check_exports(resolve({"exports": "otu"}), dataset)
+    dataset = study_of(["AC"] * (square.MAX_RECORDS + 1)).dataset
+    square.check_size(resolve({"exports": "otu"}), dataset)
     with pytest.raises(InputError, match=r"'phylip'.*100,001.*distances\.npy"):
-        api.check_exports(resolve({"exports": "otu,phylip"}), dataset)
+        square.check_size(resolve({"exports": "otu,phylip"}), dataset)
 
 
 def test_similarity(study, export):
@@ -244,7 +242,7 @@ def test_otu_table_and_biom(study, export):
 
 def test_representatives_keep_their_letters(tmp_path):
     study = study_of({"rare": "ggggg", "two words": "acguA", "x": "ACGTA", "y": "ACGTT"}, cuts=1)
-    api.write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
+    write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
     with (tmp_path / "representatives.fa").open() as file:
         assert [(r.description, str(r.seq)) for r in SeqIO.parse(file, "fasta")] == [
             ("two_words cluster=1 abundance=3", "acguA"),
@@ -255,7 +253,7 @@ def test_representatives_keep_their_letters(tmp_path):
 def test_a_size_in_a_header_is_the_clusters_and_tables_drop_it(tmp_path, export):
     data = {"u;size=5;": "AAAA", "v;size=4": "AAAC", "u;size=3;x=1": "GGGG", "u;size=2": "CCTT"}
     study = study_of(data | {"u_2": "TTTTTT"}, cuts=1)
-    api.write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
+    write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
     with (tmp_path / "representatives.fa").open() as file:
         names = [record.id for record in SeqIO.parse(file, "fasta")]
     assert names == ["u;size=9", "u;x=1;size=3", "u_3;size=2", "u_2;size=1"]
@@ -263,7 +261,7 @@ def test_a_size_in_a_header_is_the_clusters_and_tables_drop_it(tmp_path, export)
     assert table["input"].to_dict() == {"u": 9, "u;x=1": 3, "u_3": 2, "u_2": 1}
 
 
-@pytest.mark.parametrize("name", MATRIX_FILES | CUT_FILES)
+@pytest.mark.parametrize("name", EXPORTS)
 def test_one_record_is_enough(name, export):
     content = export(name, study_of({"only": "ACGT"})).read_bytes()
     assert {"edges": b"source", "similarity": b"\n1 1 1\n"}.get(name, b"only") in content

@@ -8,18 +8,17 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 from scipy.spatial.distance import pdist
 
-from dendroseq.cuts.api import cut_tree
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.cuts.groups import groups_after
+from dendroseq.cuts.cutting import cut_tree, groups_after
 from dendroseq.cuts.partition import Spread, partition
-from dendroseq.figures import api, names
+from dendroseq.figures.files import write_figures
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.study import Study
 from dendroseq.reading.annotation import annotate
 from dendroseq.reading.api import from_memory, load
 from dendroseq.settings import Cut, resolve
-from dendroseq.trees.api import build_tree
+from dendroseq.study import Study
+from dendroseq.trees.linkage import build_tree
 
 AWKWARD = {
     "$x$": "AAAA",
@@ -56,7 +55,7 @@ def analyse(data=None, **keys):
 
 
 def without_tree(study, clusterings):
-    study = replace(study, settings=replace(study.settings, tree=False), matrix=None)
+    study = replace(study, settings=replace(study.settings, tree=False), distances=None)
     return study, [replace(c, tree=None, curve=None, cophenetic=np.nan) for c in clusterings]
 
 
@@ -79,14 +78,19 @@ def chain(rows):
 
 def draw_all(study, clusterings, outdir):
     """Returns the paths that should be there now."""
-    expected = names.overview_figures(study.settings)
-    for clustering in clusterings:
-        expected += names.linkage_figures(study.settings, clustering.linkage)
-    for path in expected:
-        (outdir / path).parent.mkdir(parents=True, exist_ok=True)
-    for clustering in clusterings:
-        api.draw_linkage(study, clustering, outdir)
-    api.draw_overview(study, clusterings, outdir)
+    settings = study.settings
+    plots = ["dendrogram", "heatmap", "curve", *(f"{cut}/scatter" for cut in settings.cuts)]
+    jobs = [
+        ([c], [f"{c.linkage}/{p}" for p in (plots if settings.tree else ["sizes"])])
+        for c in clusterings
+    ]
+    expected = []
+    for some, stems in jobs + [(clusterings, ["histogram"])] * settings.tree:
+        names = [f"{stem}.{end}" for stem in stems for end in {"png", *settings.figure_formats}]
+        for name in names:
+            (outdir / name).parent.mkdir(parents=True, exist_ok=True)
+        write_figures(study, some, [outdir / name for name in names])
+        expected += names
     return expected
 
 

@@ -5,8 +5,10 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 from figures.studies import AWKWARD, analyse, draw_all, without_tree
+from PIL import Image
 
 from dendroseq.figures.curve import curve
+from dendroseq.figures.files import write_figures
 
 
 def written(outdir):
@@ -45,6 +47,18 @@ def test_files_are_reproducible_and_hold_real_text(tmp_path):
     assert mpl.rcParams["svg.fonttype"] == mpl.rcParamsOrig["svg.fonttype"]
 
 
+def test_a_png_is_what_matplotlib_would_save(tmp_path):
+    study, (mean,) = analyse(AWKWARD)
+    write_figures(study, [mean], [tmp_path / "curve.png"])
+    curve(study, mean).savefig(tmp_path / "expected.png")
+    with (
+        Image.open(tmp_path / "curve.png") as ours,
+        Image.open(tmp_path / "expected.png") as theirs,
+    ):
+        assert np.array_equal(ours, theirs)
+        assert ours.info["dpi"] == theirs.info["dpi"]
+
+
 def test_a_figure_shows_itself_in_a_notebook():
     study, (mean,) = analyse(AWKWARD)
     image, _ = curve(study, mean)._repr_png_()
@@ -54,9 +68,9 @@ def test_a_figure_shows_itself_in_a_notebook():
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("figures.names", {"numpy"}),
-        ("figures.api", {"numba", "pandas", "scipy", "matplotlib.pyplot"}),
-        ("report.api", {"numba", "pandas", "scipy", "matplotlib"}),
+        ("pipeline.launch", {"numpy"}),
+        ("figures.files", {"numba", "pandas", "scipy", "matplotlib.pyplot"}),
+        ("pipeline.jobs", {"numba", "pandas", "scipy", "matplotlib"}),
     ],
 )
 def test_jobs_start_without_heavy_libraries(module, unwanted):

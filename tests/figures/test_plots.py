@@ -15,8 +15,7 @@ from dendroseq.figures.curve import curve
 from dendroseq.figures.heatmap import heatmap
 from dendroseq.figures.histogram import histogram
 from dendroseq.figures.lettering import Labels
-from dendroseq.figures.ordination import coordinates_of
-from dendroseq.figures.scatter import scatter
+from dendroseq.figures.scatter import coordinates_of, scatter
 from dendroseq.figures.sizes import sizes
 
 

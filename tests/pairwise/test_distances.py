@@ -19,7 +19,7 @@ from scipy.spatial.distance import squareform
 
 from dendroseq import DendroseqError, distances
 from dendroseq.condensed import pair_count, row_count, row_offsets
-from dendroseq.pairwise import dense, pairs, scalar
+from dendroseq.pairwise import pairs, scalar, simd
 from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.kernel.vectors import WIDTH
 from dendroseq.pairwise.plain import plain_distance
@@ -131,7 +131,7 @@ def test_counts_around_the_tile_size(count, threads):
 @pytest.mark.parametrize("length", [30, 2500])
 def test_several_squares_and_two_lists(engine, length, monkeypatch):
     monkeypatch.setattr(pairs, "SIDE", 40)
-    monkeypatch.setattr(dense, "MANY", 32)
+    monkeypatch.setattr(simd, "MANY", 32)
     sequences = [s.encode() for s in families(random.Random(1), 70, length, 9, founders=1)]
     expected = squareform(by_rapidfuzz(sequences))
     assert np.array_equal(squareform(distances(sequences, engine=engine)), expected)
@@ -218,7 +218,7 @@ def test_a_sequence_past_the_limit_is_refused():
 
 @pytest.mark.parametrize("options", [{}, {"end_gaps": "free"}])
 def test_a_wrong_kernel_stops_the_run(options, monkeypatch):
-    monkeypatch.setattr(dense, "fill", lambda out, *_: out.fill(99))
+    monkeypatch.setattr(simd, "fill", lambda out, *_: out.fill(99))
     with pytest.raises(DendroseqError, match="second method"):
         distances(families(random.Random(7), 20, 50, 5), engine="simd", **options)
 

@@ -1,11 +1,13 @@
+import os
 import random
+import re
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from Bio import Phylo
-from oracles import families
+from oracles import families, random_dna
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 from runs import DENDROSEQ, answers, call, files, record, run, write_fasta
@@ -15,6 +17,7 @@ from scipy.spatial.distance import squareform
 
 import dendroseq
 from dendroseq.bundle import ROOT
+from dendroseq.settings import KEYS
 
 
 def table(path):
@@ -52,6 +55,10 @@ def test_every_output_in_a_folder_with_awkward_names(tmp_path):
         assert table(out / linkage / "clusters.tsv").equals(result.clusters(linkage))
         assert Phylo.read(out / linkage / "tree.nwk", "newick").count_terminals() == 70
         assert len(table(out / linkage / "k=3" / "summary.tsv")) == 3
+        otus = pd.read_csv(out / linkage / "97%/otu_table.tsv", sep="\t", index_col=0)
+        counts = result.clusters(linkage)["97%"].value_counts().sort_index()
+        representatives = result.summary(linkage, "97%")["representative"]
+        assert otus.to_dict() == {"my {genes} é": dict(zip(representatives, counts, strict=True))}
     assert all(path.stat().st_size for path in files(out).values())
 
 
@@ -99,6 +106,7 @@ def test_without_a_tree_the_clusters_and_exports_are_the_same(tmp_path):
         "mean/clusters.tsv",
         "min/97%/edges.tsv",
         "mean/98%/edges.tsv",
+        "mean/97%/otu_table.tsv",
     ):
         assert sparse[name] == full[name]
     assert sparse["mean/97%/representatives.fa"] == full["mean/97%/representatives.fa"]
@@ -131,9 +139,52 @@ def test_bad_input_gets_one_line(tmp_path, args, status, words):
     assert (tmp_path / "sequences.tsv").read_text() == "id\tsequence\na\tACGT\n"
 
 
+def test_pipes_are_read_whole(tmp_path):
+    sequences = [random_dna(random.Random(k), 30) for k in range(4)] * 10_000  # over a megabyte
+    write_fasta(tmp_path / "in.fa", sequences)
+    os.mkfifo(tmp_path / "named.fa")
+    options = "--linkages min --cuts 1 --metadata <(printf 'id,x\\ngut,1\\n') --color-by x"
+    script = f"""set -e
+        cat in.fa > named.fa &
+        cat in.fa | "$@" run - <(gzip < in.fa) named.fa {options}
+        "$@" run /dev/stdin --linkages min -o again < in.fa
+        cat in.fa | "$@" run /dev/stdin --linkages min -o again
+        cat in.fa | "$1" -c 'import dendroseq; print(dendroseq.read("/dev/stdin").sizes.sum())'
+    """
+    said = call(["bash", "-c", script, "-", *DENDROSEQ], tmp_path).stdout.splitlines()
+    assert (said[-2].partition(":")[0], said[-1]) == ("Nothing to do", "40000")
+    samples = table(tmp_path / "results/sequences.tsv")["sample"].value_counts()
+    assert samples.tolist() == [40_000] * 3
+    refusal = call([*DENDROSEQ, "run", "-"], tmp_path, status=1, input="<html>").stderr
+    assert refusal.startswith("dendroseq: error: -: is a web page")
+
+
+def test_paths_mean_what_they_mean_to_the_system(tmp_path):
+    (tmp_path / "sub/deep").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("sub/deep")
+    write_fasta(tmp_path / "x.fa", ["AAAA"], prefix="wrong")
+    write_fasta(tmp_path / "sub/x.fa", ["ACGT", "AGGT"], prefix="right")
+    (tmp_path / "sub/about.csv").write_text("id,place\nright0,Chile\n")
+    keys = {"metadata": "link/../about.csv", "outdir": "link/../out", "cache": "link/../cache"}
+    run(tmp_path, "--normalize", "link/../x.fa", *(f"--{k}={v}" for k, v in keys.items()))
+    assert table(tmp_path / "sub/out/sequences.tsv")["id"].tolist() == ["right0", "right1"]
+    assert record(tmp_path / "sub/out")["settings"]["normalize"]
+    assert {path.name for path in tmp_path.iterdir()} == {"sub", "link", "x.fa"}
+
+
+def test_a_closed_home_and_names_that_are_not_utf8(tmp_path):
+    source = write_fasta(tmp_path / os.fsdecode(b"M\xfcller.fa"), ["ACGT", "AGGT"])
+    out = tmp_path / os.fsdecode(b"r\xe9sultats")
+    env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    command = [*DENDROSEQ, "run", source, "-o", out, "--linkages", "min", "--exports", "biom"]
+    assert call(command, tmp_path, env=env | {"HOME": str(source)}).stderr == ""
+    assert set(table(out / "sequences.tsv")["sample"]) == {r"M\xfcller"}
+
+
 def test_help_names_every_key_and_loads_no_heavy_library(tmp_path):
     done = call([sys.executable, "-X", "importtime", *DENDROSEQ[1:], "run", "--help"], tmp_path)
-    assert "--end-gaps" in done.stdout
+    flags = set(re.findall(r"^  (?:-\w \w+, )?--([\w-]+)", done.stdout, re.MULTILINE))
+    assert flags >= {key.replace("_", "-") for key in KEYS} - {"input"}
     assert not {"numpy", "snakemake"} & set(done.stderr.split())
 
 

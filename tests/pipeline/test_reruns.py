@@ -1,9 +1,12 @@
 import gzip
+import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from functools import partial
 
@@ -23,11 +26,13 @@ from runs import (
     times,
     write_fasta,
 )
+from xxhash import xxh3_128_hexdigest
 
 import dendroseq
 from dendroseq.bundle import ROOT
 from dendroseq.pipeline import receipts
-from dendroseq.pipeline.run import Run
+from dendroseq.pipeline.run import current_files
+from dendroseq.settings import resolve
 
 MEAN = ["--linkages", "mean"]
 ABOUT_THE_RUN = {"run.json", "report.html", "histogram.png"}
@@ -78,11 +83,80 @@ def test_each_change_redoes_only_what_it_affects(tmp_path, sequences):
     assert answers(out) == kept
     run(tmp_path, source, "--linkages", "min", "--cuts", "6")
 
-    current = Run.of(record(out)["settings"], main=True, as_module=False, local=True).tickets
-    assert "report" in current
+    settings = resolve(record(out)["settings"])
+    assert "report.html" in current_files(settings)
     with pytest.MonkeyPatch.context() as upgrade:
         upgrade.setattr(receipts, "source_digest", lambda: "another version")
-        assert Run.of(record(out)["settings"], main=True, as_module=False, local=True).tickets == {}
+        assert current_files(settings) == set()
+
+
+def test_labels_redo_only_figures_and_exports_only_exports(tmp_path, sequences):
+    source, out = write_fasta(tmp_path / "in.fa", sequences), tmp_path / "results"
+    common = [source, *MEAN, "--cuts", "5", "--label-by", "sample"]
+    run(tmp_path, *common[:-2])
+    before = times(out)
+    run(tmp_path, *common)
+    assert rewritten(out, before) - ABOUT_THE_RUN == {
+        f"mean/{plot}.png" for plot in ("dendrogram", "heatmap", "curve", "5/scatter")
+    }
+    before = times(out)
+    run(tmp_path, *common, "--exports", "otu")
+    assert rewritten(out, before) - ABOUT_THE_RUN == {"mean/5/otu_table.tsv"}
+
+
+def test_only_dendroseqs_own_files_are_replaced_or_removed(tmp_path, sequences):
+    command, out = [write_fasta(tmp_path / "in.fa", sequences), *MEAN], tmp_path / "results"
+    run(tmp_path, *command)
+    mine, outside = out / "distances.tsv", tmp_path / "thesis.txt"
+    mine.write_text("mine")
+    outside.write_text("mine")
+    assert "is not dendroseq's" in run(tmp_path, *command, "--exports", "tsv", status=2).stderr
+
+    (out / "link").symlink_to(tmp_path)
+    checksum = xxh3_128_hexdigest(b"mine")
+    damage = [{name: checksum} for name in ("../thesis.txt", str(outside), "link/thesis.txt")]
+    for k, listed in enumerate([*damage, {"distances.tsv": ""}, ["x"], None]):
+        (out / f".dendroseq/receipts/{k}.json").write_text(json.dumps({"files": listed}))
+    run(tmp_path, *command, "--cuts", "3")
+    assert mine.read_text() == outside.read_text() == "mine"
+
+    shutil.rmtree(out / ".dendroseq")  # as when results are passed on
+    assert "is not dendroseq's" in run(tmp_path, *command, "--exports", "tsv", status=2).stderr
+    run(tmp_path, *command, "--cuts", "3")
+    assert mine.read_text() == "mine"
+
+
+def test_without_file_locks_a_second_run_is_refused_all_the_same(tmp_path):
+    start_a_run = """if True:
+        import errno, fcntl, os, sys
+        def no_locks(*_): raise OSError(errno.ENOLCK, "No locks available")
+        fcntl.flock = no_locks
+        from dendroseq.pipeline.run import Run
+        (run := Run.of({}, as_module=False)).start(local=False)
+        print("started", flush=True)
+        sys.stdin.read()
+    """
+    command, pipes = (
+        [sys.executable, "-c", start_a_run],
+        {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE},
+    )
+    with subprocess.Popen(command, cwd=tmp_path, **pipes) as first:
+        assert first.stdout.readline() == b"started\n"
+        assert "another run is writing" in call(command, tmp_path, status=1, input="").stderr
+        first.kill()
+    assert call(command, tmp_path, input="").stdout == "started\n"
+
+
+def test_jobs_share_this_machines_memory(tmp_path, sequences):
+    write_fasta(tmp_path / "in.fa", sequences)
+    small_machine = """if True:
+        import dendroseq.machine, snakemake.cli
+        dendroseq.machine.machine_memory = lambda: 10**9
+        snakemake.cli.main()
+    """
+    words = [*WORKFLOW[3:], "--config", "input=in.fa"]
+    account = call([sys.executable, "-c", small_machine, *words], tmp_path).stderr
+    assert set(re.findall(r"Execute (\d+) jobs", account)) == {"1"}  # each takes 600 MB or more
 
 
 def test_new_content_with_an_old_time_reuses_pairs_and_equals_a_fresh_run(tmp_path, sequences):

@@ -11,7 +11,6 @@ from Bio.Seq import MutableSeq, Seq
 from Bio.SeqRecord import SeqRecord
 
 from dendroseq import read
-from dendroseq.bundle import EXAMPLE
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters
 from dendroseq.reading.api import from_memory
@@ -127,8 +126,6 @@ def test_min_size_counts_only_reads_that_pass(tmp_path):
     reads = [("AC", "II"), ("AC", "!!"), ("GG", "II"), ("GG", "II")]
     (tmp_path / "x.fq").write_text("".join(f"@r\n{s}\n+\n{q}\n" for s, q in reads))
     assert list(read(tmp_path / "x.fq", max_ee=1, min_size=2)) == ["GG"]
-    assert "preset: otu" in read(tmp_path / "x.fq").remarks[-1]
-    assert "preset" not in " ".join(read(tmp_path / "x.fq", max_ee=1).remarks)
 
 
 @pytest.mark.parametrize("settings", [{"strand": "both"}, {"ambiguous": "iupac"}])
@@ -140,24 +137,6 @@ def test_nucleotide_settings_are_refused_for_protein(settings):
 
 def test_stray_letters_in_dna_are_mentioned():
     assert "('E') were compared as they are" in dataset_of([dna(50) + "E"]).remarks[0]
-
-
-def test_presets_are_advised_only_where_they_help():
-    genome, marker = dna(8000), dna(1500)
-    clean = [
-        mutated(genome[:4000], 0, 0) + mutated(genome[4000:7000], 5, i) + genome[7000:]
-        for i in range(8)
-    ]
-    ragged = [one[9 * i :] for i, one in enumerate(clean)]
-    barcodes = [mutated(marker, 60, i)[: 650 if i % 2 else None] for i in range(8)]
-    assert "preset: outbreak" in dataset_of(ragged).remarks[0]
-    assert "preset: barcode" in dataset_of(barcodes).remarks[0]
-    assert not dataset_of(ragged, preset="outbreak").remarks
-    assert not dataset_of(barcodes, end_gaps="free").remarks
-    assert not dataset_of(clean).remarks
-    assert not dataset_of([dna(650 if i % 2 else 1500, i) for i in range(8)]).remarks
-    assert not dataset_of([dna(8000, i) + "N" for i in range(8)]).remarks
-    assert not read(EXAMPLE, max_ee=1).remarks
 
 
 def test_data_in_memory():

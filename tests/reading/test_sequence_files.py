@@ -270,13 +270,6 @@ def test_real_data(shared):
             dataset = read(shared / "data" / cells[1].split("`")[1])
             assert len(set(dataset.records.ids)) == int(cells[2].split()[0].replace(",", ""))
             assert dataset.nucleotide == ("protein" not in cells[1])
-            advised = [
-                remark.split("preset: ")[1] for remark in dataset.remarks if "preset" in remark
-            ]
-            presets = {"coi_": "barcode", "sarscov2": "outbreak", "reads_": "otu"}
-            assert [words.split()[0].strip(".,") for words in advised] == [
-                preset for mark, preset in presets.items() if mark in cells[1]
-            ]
     in_table = read(shared / "data" / "human_cds_4380.tsv.gz")
     assert in_table.sequences == read(shared / "data" / "human_cds_4380.fa.gz").sequences
     assert list(in_table.columns) == ["class"]

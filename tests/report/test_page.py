@@ -9,9 +9,10 @@ import pytest
 from figures.studies import AWKWARD, analyse, draw_all, without_tree
 from oracles import families
 
-from dendroseq.cuts.api import cut_tree
+from dendroseq.cuts.cutting import cut_tree
 from dendroseq.report import explorer
-from dendroseq.report.api import write_report
+from dendroseq.report.notices import notices
+from dendroseq.report.page import write_report
 from dendroseq.settings import resolve
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -48,7 +49,7 @@ def opened(browser, tmp_path):
             "pairs_reused": 0,
         }
         draw_all(study, clusterings, tmp_path)
-        write_report(study, clusterings, run, tmp_path)
+        write_report(study, clusterings, run, notices(study), tmp_path, tmp_path / "report.html")
         page.goto(address)
         return page
 

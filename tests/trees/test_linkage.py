@@ -12,7 +12,7 @@ from dendroseq.condensed import pair_count
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.pairwise.matrix import Matrix, Scale
 from dendroseq.trees import chain
-from dendroseq.trees.api import build_tree
+from dendroseq.trees.linkage import build_tree
 
 SCIPY_NAMES = {"min": "single", "max": "complete", "mean": "average"}
 METHODS = [*SCIPY_NAMES, "divisive"]

@@ -1,87 +1,84 @@
+# With `tree: false`, the first phase finds only what the pairs within the cuts connect. For max
+# and mean, a second phase then computes the distances inside those components.
+DISTANCES = OUT / "distances.npy" if SETTINGS.tree else WORK / "components.npy"
+PLAN, PLAN_INSIDE = WORK / "distances/plan.json", WORK / "inside/plan.json"
+
+
 checkpoint plan:
     """Look up which pairs the cache lacks, and deal them out in chunks of equal work."""
     input:
-        ticket=RUN.ticket("{phase}"),
-        earlier=RUN.needs("{phase}"),
+        dataset=rules.read.output.dataset,
+        components=lambda wildcards: DISTANCES if wildcards.phase == "inside" else [],
     output:
-        plan=RUN.path(layout.PLAN),
-        blocks=RUN.path(layout.BLOCKS),
+        plan=WORK / "{phase}/plan.json",
+        blocks=WORK / "{phase}/blocks.msgpack",
     log:
-        RUN.log("plan-{phase}"),
+        WORK / "logs/plan-{phase}.log",
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         **SMALL_JOB,
     params:
-        dendroseq=RUN.command,
+        job=job_command,
     shell:
-        "{params.dendroseq} plan {wildcards.phase} --log {log:q}"
+        """
+        {params.job} plan --phase {wildcards.phase} \
+            --dataset {input.dataset:q} --components {input.components:q} \
+            --output-plan {output.plan:q} --output-blocks {output.blocks:q} --log {log:q}
+        """
 
 
 rule chunk:
     """Compute one chunk into the cache, which stays outside the rule graph."""
     input:
-        ticket=RUN.ticket("{phase}"),
-        plan=RUN.path(layout.PLAN),
-        blocks=RUN.path(layout.BLOCKS),
+        sequences=rules.read.output.sequences,
+        plan=rules.plan.output.plan,
+        blocks=rules.plan.output.blocks,
     output:
-        RUN.path(layout.CHUNK),
+        WORK / "{phase}/chunk-{chunk}.json",
     log:
-        RUN.log("chunk-{phase}-{chunk}"),
+        WORK / "logs/chunk-{phase}-{chunk}.log",
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=RUN.estimate("chunk", "mem_mb"),
-        runtime=RUN.estimate("chunk", "runtime"),
+        mem_mb=planned("chunk", "mem_mb"),
+        runtime=planned("chunk", "runtime"),
     params:
-        dendroseq=RUN.command,
+        job=job_command,
     shell:
-        "{params.dendroseq} chunk {wildcards.phase} {wildcards.chunk}"
-        " --threads {threads} --log {log:q}"
+        """
+        {params.job} chunk --phase {wildcards.phase} --number {wildcards.chunk} \
+            --sequences {input.sequences:q} --plan {input.plan:q} --blocks {input.blocks:q} \
+            --output-done {output:q} --threads {threads} --log {log:q}
+        """
 
 
 rule distances:
-    """Assemble the matrix from the cache; with `tree: false`, the components within the cuts."""
+    """Assemble the matrix, or the components, from the cache."""
     input:
-        ticket=RUN.ticket("distances"),
-        earlier=RUN.needs("distances"),
-        chunks=chunks_of("distances"),
+        dataset=rules.read.output.dataset,
+        plan=PLAN,
+        chunks=lambda wildcards: chunks_of("distances"),
     output:
-        RUN.outputs("distances"),
+        distances=DISTANCES,
+        records=OUT / "sequences.tsv",
+        unplanned=WORK / "unplanned.json",
     log:
-        RUN.log("distances"),
+        WORK / "logs/distances.log",
     conda:
         ENVIRONMENT
     threads: 2
     resources:
-        mem_mb=RUN.estimate("matrix", "mem_mb"),
-        runtime=RUN.estimate("matrix", "runtime"),
+        mem_mb=planned("matrix", "mem_mb"),
+        runtime=planned("matrix", "runtime"),
     params:
-        dendroseq=RUN.command,
+        job=job_command,
     shell:
-        "{params.dendroseq} distances --threads {threads} --log {log:q}"
-
-
-if RUN.outputs("inside"):
-
-    rule inside:
-        """With `tree: false`, wait for the true distances inside the components."""
-        input:
-            ticket=RUN.ticket("inside"),
-            earlier=RUN.needs("inside"),
-            chunks=chunks_of("inside"),
-        output:
-            RUN.outputs("inside"),
-        log:
-            RUN.log("inside"),
-        localrule: True
-        conda:
-            ENVIRONMENT
-        resources:
-            **SMALL_JOB,
-        params:
-            dendroseq=RUN.command,
-        shell:
-            "{params.dendroseq} inside --log {log:q}"
+        """
+        {params.job} distances --dataset {input.dataset:q} \
+            --plan {input.plan:q} --output-distances {output.distances:q} \
+            --output-records {output.records:q} --output-unplanned {output.unplanned:q} \
+            --threads {threads} --log {log:q}
+        """

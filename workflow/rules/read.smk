@@ -1,27 +1,48 @@
-rule ticket:
-    """Starts the stages that are out of date."""
-    input:
-        newest_folder,
-    output:
-        touch(RUN.path(layout.TICKET)),
-    localrule: True
-
-
 rule read:
     """Parse the input, apply the filters, and merge identical sequences."""
     input:
-        ticket=RUN.ticket("read"),
-        files=watched(RUN.inputs),
+        the_input,
     output:
-        RUN.outputs("read"),
+        dataset=[WORK / "dataset.msgpack", WORK / "numbers.npy", WORK / "checksums.json"],
+        sequences=WORK / "sequences.msgpack",
     log:
-        RUN.log("read"),
+        WORK / "logs/read.log",
     localrule: True
     conda:
         ENVIRONMENT
     resources:
         **SMALL_JOB,
     params:
-        dendroseq=RUN.command,
+        job=job_command,
     shell:
-        "{params.dendroseq} read --log {log:q}"
+        """
+        {params.job} read --output-dataset {output.dataset:q} \
+            --output-sequences {output.sequences:q} --log {log:q}
+        """
+
+
+rule annotate:
+    """Look up each record's group and, apart from that, its label: labels change no cluster."""
+    input:
+        dataset=rules.read.output.dataset,
+        metadata=watched(RUN.metadata),
+    output:
+        WORK / "{part}.annotation.msgpack",
+    log:
+        WORK / "logs/annotate-{part}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        **SMALL_JOB,
+    params:
+        job=job_command,
+    shell:
+        """
+        {params.job} annotate --part {wildcards.part} --dataset {input.dataset:q} \
+            --output-annotation {output:q} --log {log:q}
+        """
+
+
+GROUPS = WORK / "groups.annotation.msgpack"
+LABELS = WORK / "labels.annotation.msgpack" if SETTINGS.label_by else GROUPS

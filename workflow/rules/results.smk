@@ -1,84 +1,151 @@
+if SETTINGS.tree:
+    PLOTS = [OUT / "{linkage}" / plot for plot in ("dendrogram", "heatmap", "curve")]
+    PLOTS += for_each_cut("scatter")
+else:
+    PLOTS = [OUT / "{linkage}/sizes"]
+HISTOGRAM = in_each_format(OUT / "histogram") if SETTINGS.tree else []
+CUT_FILES = for_each_cut(*(CUT_EXPORTS[name] for name in SETTINGS.exports if name in CUT_EXPORTS))
+MATRIX_FILES = [OUT / MATRIX_EXPORTS[name] for name in SETTINGS.exports if name in MATRIX_EXPORTS]
+
+STUDY = {"dataset": rules.read.output.dataset, "distances": DISTANCES, "plan": PLAN}
+
+
 rule figures:
     """Draw one linkage's dendrogram and other figures."""
     input:
-        ticket=RUN.ticket("figures-{linkage}"),
-        earlier=RUN.needs("figures-{linkage}"),
+        **STUDY,
+        annotation=LABELS,
+        clustering=rules.cuts.output.clustering,
     output:
-        [report(file, category="{linkage}") for file in RUN.outputs("figures-{linkage}")],
+        [report(file, category="{linkage}") for file in in_each_format(*PLOTS)],
     log:
-        RUN.log("figures-{linkage}"),
+        WORK / "logs/figures-{linkage}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=RUN.estimate("light", "mem_mb"),
-        runtime=RUN.estimate("light", "runtime"),
+        mem_mb=planned("light", "mem_mb"),
+        runtime=planned("light", "runtime"),
     params:
-        dendroseq=RUN.command,
+        job=job_command,
     shell:
-        "{params.dendroseq} figures {wildcards.linkage} --log {log:q}"
+        """
+        {params.job} figures --dataset {input.dataset:q} \
+            --annotation {input.annotation:q} --distances {input.distances:q} \
+            --clustering {input.clustering:q} --output-figures {output:q} --log {log:q}
+        """
 
 
-if RUN.outputs("exports-{linkage}"):
+rule histogram:
+    """Draw the distances, with the cuts of all linkages."""
+    input:
+        **STUDY,
+        annotation=LABELS,
+        clusterings=for_each_linkage([rules.cuts.output.clustering]),
+    output:
+        [report(file, category="Overview") for file in HISTOGRAM],
+    log:
+        WORK / "logs/histogram.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=planned("light", "mem_mb"),
+    params:
+        job=job_command,
+    shell:
+        """
+        {params.job} histogram --dataset {input.dataset:q} \
+            --annotation {input.annotation:q} --distances {input.distances:q} \
+            --clustering {input.clusterings:q} --output-figures {output:q} --log {log:q}
+        """
+
+
+if CUT_FILES:
 
     rule exports:
         """Write one linkage's clusters for other tools."""
         input:
-            ticket=RUN.ticket("exports-{linkage}"),
-            earlier=RUN.needs("exports-{linkage}"),
+            **STUDY,
+            annotation=GROUPS,
+            clustering=rules.cuts.output.clustering,
         output:
-            RUN.outputs("exports-{linkage}"),
+            CUT_FILES,
         log:
-            RUN.log("exports-{linkage}"),
+            WORK / "logs/exports-{linkage}.log",
         conda:
             ENVIRONMENT
         threads: 2
         resources:
-            mem_mb=RUN.estimate("export", "mem_mb"),
-            runtime=RUN.estimate("export", "runtime"),
+            mem_mb=planned("export", "mem_mb"),
+            runtime=planned("export", "runtime"),
         params:
-            dendroseq=RUN.command,
+            job=job_command,
         shell:
-            "{params.dendroseq} exports {wildcards.linkage} --threads {threads} --log {log:q}"
+            """
+            {params.job} exports --dataset {input.dataset:q} \
+                --annotation {input.annotation:q} --distances {input.distances:q} \
+                --clustering {input.clustering:q} --output-exports {output:q} \
+                --threads {threads} --log {log:q}
+            """
 
 
-if RUN.outputs("matrix_exports"):
+rule matrix_exports:
+    """Write the matrix for other tools."""
+    input:
+        **STUDY,
+    output:
+        MATRIX_FILES,
+    log:
+        WORK / "logs/matrix_exports.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=planned("export", "mem_mb"),
+        runtime=planned("export", "runtime"),
+    params:
+        job=job_command,
+    shell:
+        """
+        {params.job} matrix_exports --dataset {input.dataset:q} \
+            --distances {input.distances:q} --output-exports {output:q} --log {log:q}
+        """
 
-    rule matrix_exports:
-        """Write the matrix for other tools."""
-        input:
-            ticket=RUN.ticket("matrix_exports"),
-            earlier=RUN.needs("matrix_exports"),
-        output:
-            RUN.outputs("matrix_exports"),
-        log:
-            RUN.log("matrix_exports"),
-        conda:
-            ENVIRONMENT
-        resources:
-            mem_mb=RUN.estimate("export", "mem_mb"),
-            runtime=RUN.estimate("export", "runtime"),
-        params:
-            dendroseq=RUN.command,
-        shell:
-            "{params.dendroseq} matrix_exports --log {log:q}"
+
+PLANS = [PLAN, PLAN_INSIDE] if any(map(looks_inside, SETTINGS.linkages)) else [PLAN]
+EVERYTHING = [
+    *map(str, [*rules.read.output, GROUPS, LABELS]),
+    *map(str, [*PLANS, *rules.distances.output, *HISTOGRAM, *MATRIX_FILES]),
+    *for_each_linkage(rules.tree.output if SETTINGS.tree else []),
+    *for_each_linkage([*rules.cuts.output, *rules.figures.output, *CUT_FILES]),
+]
 
 
 rule summary:
     """Write the report and run.json, and remove what earlier settings left."""
     input:
-        ticket=RUN.ticket("report"),
-        earlier=RUN.needs("report"),
+        **STUDY,
+        annotation=LABELS,
+        clusterings=for_each_linkage([rules.cuts.output.clustering]),
+        plans=PLANS,
+        unplanned=rules.distances.output.unplanned,
+        everything=EVERYTHING,
     output:
-        [report(file, category="Overview") for file in RUN.outputs("report")],
+        page=report(OUT / "report.html", category="Overview"),
+        record=report(OUT / "run.json", category="Overview"),
     log:
-        RUN.log("report"),
+        WORK / "logs/summary.log",
     localrule: True
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=RUN.estimate("light", "mem_mb"),
-        runtime=RUN.estimate("light", "runtime"),
+        mem_mb=planned("light", "mem_mb"),
     params:
-        dendroseq=RUN.command,
+        job=job_command,
     shell:
-        "{params.dendroseq} report --log {log:q}"
+        """
+        {params.job} summary --dataset {input.dataset:q} \
+            --annotation {input.annotation:q} --distances {input.distances:q} \
+            --clustering {input.clusterings:q} --plans {input.plans:q} \
+            --unplanned {input.unplanned:q} --keep {input.everything:q} \
+            --output-report {output.page:q} --output-record {output.record:q} --log {log:q}
+        """

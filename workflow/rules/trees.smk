@@ -1,42 +1,63 @@
-if RUN.settings.tree:
-
-    rule tree:
-        """Build one linkage's tree."""
-        input:
-            ticket=RUN.ticket("tree-{linkage}"),
-            earlier=RUN.needs("tree-{linkage}"),
-        output:
-            RUN.outputs("tree-{linkage}"),
-        log:
-            RUN.log("tree-{linkage}"),
-        conda:
-            ENVIRONMENT
-        resources:
-            mem_mb=RUN.estimate("matrix", "mem_mb"),
-            runtime=RUN.estimate("matrix", "runtime"),
-        params:
-            dendroseq=RUN.command,
-        shell:
-            "{params.dendroseq} tree {wildcards.linkage} --log {log:q}"
+rule tree:
+    """Build one linkage's tree."""
+    input:
+        dataset=rules.read.output.dataset,
+        distances=DISTANCES,
+        plan=PLAN,
+    output:
+        tree=OUT / "{linkage}/linkage.npy",
+        newick=OUT / "{linkage}/tree.nwk",
+    log:
+        WORK / "logs/tree-{linkage}.log",
+    priority: 1  # before any figure, so that those are left to run side by side
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=planned("matrix", "mem_mb"),
+        runtime=planned("matrix", "runtime"),
+    params:
+        job=job_command,
+    shell:
+        """
+        {params.job} tree --linkage {wildcards.linkage} \
+            --dataset {input.dataset:q} --distances {input.distances:q} \
+            --output-tree {output.tree:q} --output-newick {output.newick:q} --log {log:q}
+        """
 
 
 rule cuts:
     """Cut it, and describe the clusters."""
     input:
-        ticket=RUN.ticket("cuts-{linkage}"),
-        earlier=RUN.needs("cuts-{linkage}"),
-        metadata=watched(filter(None, [RUN.settings.metadata])),
+        dataset=rules.read.output.dataset,
+        annotation=GROUPS,
+        distances=DISTANCES,
+        tree=rules.tree.output.tree if SETTINGS.tree else [],
+        plan=lambda wildcards: PLAN_INSIDE if looks_inside(wildcards.linkage) else PLAN,
+        chunks=lambda wildcards: chunks_of("inside") if looks_inside(wildcards.linkage) else [],
     output:
-        RUN.outputs("cuts-{linkage}"),
+        clustering=WORK / "{linkage}.msgpack",
+        clusters=OUT / "{linkage}/clusters.tsv",
+        curve=OUT / "{linkage}/curve.tsv" if SETTINGS.tree else [],
+        summaries=for_each_cut("summary.tsv"),
+        representatives=for_each_cut("representatives.fa") if SETTINGS.kind == "sequences" else [],
     log:
-        RUN.log("cuts-{linkage}"),
+        WORK / "logs/cuts-{linkage}.log",
+    priority: 1
     conda:
         ENVIRONMENT
-    threads: RUN.estimate("matrix", "threads")
+    threads: planned("matrix", "threads")
     resources:
-        mem_mb=RUN.estimate("matrix", "mem_mb"),
-        runtime=RUN.estimate("matrix", "runtime"),
+        mem_mb=planned("matrix", "mem_mb"),
+        runtime=planned("matrix", "runtime"),
     params:
-        dendroseq=RUN.command,
+        job=job_command,
+        plan=lambda wildcards, input: input.plan if looks_inside(wildcards.linkage) else [],
     shell:
-        "{params.dendroseq} cuts {wildcards.linkage} --threads {threads} --log {log:q}"
+        """
+        {params.job} cuts --linkage {wildcards.linkage} \
+            --dataset {input.dataset:q} --annotation {input.annotation:q} \
+            --distances {input.distances:q} --tree {input.tree:q} --plan {params.plan:q} \
+            --output-clustering {output.clustering:q} --output-clusters {output.clusters:q} \
+            --output-curve {output.curve:q} --output-summaries {output.summaries:q} \
+            --output-representatives {output.representatives:q} --threads {threads} --log {log:q}
+        """

@@ -1,8 +1,9 @@
 """The cache as one list of sequences sees it: what is there, and how to add what is not."""
 
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -11,30 +12,36 @@ import numpy as np
 
 from dendroseq.caching import files
 from dendroseq.caching.files import ABSENT, Stored
-from dendroseq.caching.plan import Block, deal, missing
+from dendroseq.caching.plan import BLOCK_SECONDS, GRAINS, RUN, SETUP_LETTERS, Block, deal, missing
 from dendroseq.errors import DendroseqError
-from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.engines import scalar_seconds
+from dendroseq.pairwise.pairs import Pairs, cells_between
 from dendroseq.pairwise.scoring import Scoring
+
+WORTH_TIMING = 2.0  # seconds: below that, no estimate matters
+SAMPLE_SECONDS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class BlockCache(ABC):
-    """`sequences` are distinct, and in the dataset's order."""
+    """`sequences` are distinct, and in the dataset's order. Without a `root`, nothing is kept."""
 
     side: ClassVar[int]  # the most sequences along a square block
 
-    root: Path
+    root: Path | None
     sequences: Sequence[bytes]
     scoring: Scoring
     engine: str
 
     @property
     @abstractmethod
-    def folder(self) -> Path: ...
+    def content(self) -> str:
+        """Names the kind of entry."""
 
-    @abstractmethod
-    def seconds(self, block: Block) -> float:
-        """A rough time to compute a block on one core."""
+    @property
+    def folder(self) -> Path:
+        assert self.root
+        return files.folder_for(self.root, self.scoring, self.content)
 
     @abstractmethod
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
@@ -45,14 +52,64 @@ class BlockCache(ABC):
         return Pairs(self.sequences).lengths
 
     @cached_property
+    def weights(self) -> np.ndarray:
+        return self.lengths + SETUP_LETTERS
+
+    @cached_property
     def keys(self) -> np.ndarray:
         return files.keys_of(self.sequences)
 
     def stored(self) -> list[Stored]:
-        return files.find_blocks(self.folder, self.keys)
+        return files.find_blocks(self.folder, self.keys) if self.root else []
 
-    def deal(self, blocks: list[Block], chunks: int | str) -> list[list[Block]]:
-        return deal(blocks, self.lengths, sum(map(self.seconds, blocks)), chunks, self.side)
+    def work(self, blocks: Iterable[Block]) -> float:
+        """In cells; among the blocks of one run, time is about proportional to it."""
+        return sum(block.cells(self.weights) for block in blocks)
+
+    def plan(self, blocks: list[Block], chunks: int | str) -> tuple[list[list[Block]], float]:
+        """The blocks cut up and dealt out in chunks, and the seconds that they take on one core."""
+        if not blocks:
+            return [], 0.0
+        seconds, pairs = self._seconds(blocks), sum(map(len, blocks))
+        # Tiles of very long sequences take too long to go unsaved. Where rapidfuzz is at all
+        # quick, it takes those pairs a few at a time.
+        grain = next((g for g in GRAINS if g * g * seconds / pairs < 2 * BLOCK_SECONDS), RUN)
+        if self.engine == "rapidfuzz" or (
+            self.engine == "auto"
+            and self.scoring.is_bit_parallel
+            and min(pairs, RUN * RUN) * seconds / pairs > 2 * BLOCK_SECONDS
+        ):
+            grain, seconds = 1, replace(self, engine="rapidfuzz")._seconds(blocks)
+        return deal(blocks, self.weights, seconds, chunks, self.side, grain), seconds
+
+    def _seconds(self, blocks: list[Block]) -> float:
+        """Bands, filters and CPUs each change the pace many times over, so it is measured.
+
+        A sample grows, in length and then in number, until it takes long enough to time.
+        """
+        work, pairs = self.work(blocks), sum(map(len, blocks))
+        if (at_most := scalar_seconds(work, pairs, self.scoring)) < WORTH_TIMING:
+            return at_most
+        block, count, length = max(blocks, key=lambda b: self.work([b])), 4 * RUN, 500
+        while True:
+            whole = block.sample(count).pairs(self.sequences)
+            sample = Pairs([sequence[:length] for sequence in whole.sequences], whole.split)
+            last = len(sample) == len(block) and length >= whole.lengths.max()
+            seconds = self._timed(sample)
+            if last or seconds > SAMPLE_SECONDS:
+                seconds = min(seconds, self._timed(sample))  # the first time may include compiling
+            if last or seconds > SAMPLE_SECONDS:
+                weights = sample.lengths + SETUP_LETTERS
+                columns = None if sample.split is None else weights[sample.split :]
+                return seconds * work / cells_between(weights[: sample.split], columns)
+            length, count = (
+                (2 * length, count) if length < whole.lengths.max() else (length, 2 * count)
+            )
+
+    def _timed(self, pairs: Pairs) -> float:
+        start = time.thread_time()
+        self.compute(pairs, 1)
+        return time.thread_time() - start
 
     def has(self, block: Block) -> bool:
         return files.has_block(self.folder, [self.keys[side] for side in block.sides])
@@ -76,7 +133,7 @@ class BlockCache(ABC):
         since the chunks ran.
         """
         lacking = missing_among(members, take(stored))
-        for chunk in self.deal(lacking, 1):
+        for chunk in self.plan(lacking, 1)[0]:
             for block in chunk:
                 if not take([self.add(block, threads)]):
                     raise DendroseqError(

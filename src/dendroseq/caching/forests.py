@@ -1,7 +1,6 @@
 """For `tree: false`: what the pairs within the cuts connect, kept block by block."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from xxhash import xxh3_64_hexdigest
@@ -10,9 +9,9 @@ from dendroseq.caching import files
 from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
-from dendroseq.nearby.reach import Reach
-from dendroseq.pairwise import costs
 from dendroseq.pairwise.pairs import Pairs
+from dendroseq.search.components import connect, forest_of
+from dendroseq.search.thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +20,15 @@ class ForestCache(BlockCache):
 
     side = 65_536
 
-    reach: Reach
+    thresholds: Thresholds
 
     @property
-    def folder(self) -> Path:
-        cuts = xxh3_64_hexdigest(repr((self.reach.heights, self.reach.normalized)).encode())
-        return files.folder_for(self.root, self.scoring, f"forests={cuts}")
-
-    def seconds(self, block: Block) -> float:
-        cells = block.cells(self.lengths)
-        if self.engine == "rapidfuzz":
-            return costs.rapidfuzz_seconds(cells, len(block), self.scoring)
-        limit = float(self.reach.limits(self.scoring, self.lengths[block.rows]).mean())
-        return costs.search_seconds(cells, len(block), limit, self.scoring)
+    def content(self) -> str:
+        cuts = repr((self.thresholds.heights, self.thresholds.normalized))
+        return f"forests={xxh3_64_hexdigest(cuts.encode())}"
 
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
-        from dendroseq.nearby.forests import forest_of  # planning need not load Numba
-
-        return forest_of(pairs, self.scoring, self.reach, self.engine, threads).ravel()
+        return forest_of(pairs, self.scoring, self.thresholds, self.engine, threads).ravel()
 
     def stored(self) -> list[Stored]:
         """A forest is no use without one of its sequences: others may be joined through it."""
@@ -48,10 +38,8 @@ class ForestCache(BlockCache):
         ]
 
     def components(self, threads: int) -> tuple[np.ndarray, int]:
-        """See `nearby.forests.components`; and how many pairs were searched just now."""
-        from dendroseq.nearby.forests import components
-
-        forests = []
+        """See `search.components.connect`; and how many pairs were searched just now."""
+        forests, everyone = [], np.arange(len(self.sequences))
 
         def take(blocks: list[Stored]) -> list[Stored]:
             sound = []
@@ -63,7 +51,10 @@ class ForestCache(BlockCache):
                     sound.append(block)
             return sound
 
-        searched = self.gather(np.arange(len(self.sequences)), self.stored(), take, threads)
-        return components(
-            forests, self.reach.scale(self.scoring, self.lengths), self.reach
-        ), searched
+        if self.root:
+            searched = self.gather(everyone, self.stored(), take, threads)
+        else:
+            forests.append(self.compute(Pairs(self.sequences), threads).reshape(3, -1))
+            searched = len(Block(everyone))
+        scale = self.thresholds.scale(self.scoring, self.lengths)
+        return connect(forests, scale, self.thresholds), searched

@@ -1,19 +1,21 @@
 """Full matrices, computed into the cache block by block and put together from it."""
 
-from functools import cached_property
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from dendroseq.caching import files
-from dendroseq.caching.blocks import BlockCache, among
+from dendroseq.caching.blocks import BlockCache, among, missing_among
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
 from dendroseq.condensed import pair_count, row_offsets
 from dendroseq.machine import in_threads
-from dendroseq.pairwise import costs, engines, scalar
+from dendroseq.pairwise import engines
 from dendroseq.pairwise.pairs import SIDE, Pairs
-from dendroseq.pairwise.scoring import Scoring
+from dendroseq.search.components import members_by_component
+
+WORTH_A_FILE = 1e10  # cells, some milliseconds; a smaller component is computed where it is used
 
 
 class MatrixCache(BlockCache):
@@ -21,22 +23,7 @@ class MatrixCache(BlockCache):
 
     side = SIDE
 
-    @property
-    def folder(self) -> Path:
-        return files.folder_for(self.root, self.scoring, "distances")
-
-    def seconds(self, block: Block) -> float:
-        cells = block.cells(self.lengths)
-        if self.engine == "rapidfuzz":
-            return costs.rapidfuzz_seconds(cells, len(block), self.scoring)
-        return costs.kernel_seconds(cells * self._band, len(block), self.scoring)
-
-    @cached_property
-    def _band(self) -> float:
-        """How wide bands will be, against those of unrelated sequences, judging by a few pairs."""
-        first, second = ([s[:5000] for s in side] for side in Pairs(self.sequences).sample(5)[:2])
-        divergence = scalar.each(first, second, Scoring()).sum() / sum(map(len, second))
-        return min(1.0, max(0.05, 2 * divergence))
+    content = "distances"
 
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
         return engines.compute(pairs, self.scoring, self.engine, threads)
@@ -45,6 +32,8 @@ class MatrixCache(BlockCache):
         self, members: np.ndarray, stored: list[Stored], threads: int
     ) -> tuple[np.ndarray, int]:
         """The condensed matrix of some rows, and how many of its pairs were computed just now."""
+        if not self.root:
+            return self._in_memory(members, threads), pair_count(len(members))
         out = np.empty(pair_count(len(members)), self.scoring.dtype(self.lengths[members]))
         offsets = row_offsets(len(members))
 
@@ -53,6 +42,39 @@ class MatrixCache(BlockCache):
             return [block for block, sound in zip(blocks, placed, strict=True) if sound]
 
         return out, self.gather(members, stored, take, threads)
+
+    def missing_inside(self, labels: np.ndarray) -> list[Block]:
+        """What the cache lacks of the pairs inside each component."""
+        return [
+            block
+            for members, stored in self._components(labels)
+            if stored is not None
+            for block in missing_among(members, stored)
+        ]
+
+    def matrices_inside(
+        self, labels: np.ndarray, threads: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The rows and the condensed matrix of each component."""
+        for members, stored in self._components(labels):
+            if stored is None:
+                yield members, self._in_memory(members, threads)
+            else:
+                yield members, self.matrix(members, stored, threads)[0]
+
+    def _in_memory(self, members: np.ndarray, threads: int) -> np.ndarray:
+        return self.compute(Block(members).pairs(self.sequences), threads)
+
+    def _components(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, list[Stored] | None]]:
+        """Each component with the stored blocks that touch it, or None if too small to store."""
+        touching = defaultdict(list)
+        for block in self.stored():
+            sides = (labels[side[side != ABSENT]] for side in (block.rows, block.columns))
+            for label in np.intersect1d(*sides).tolist():
+                touching[label].append(block)
+        for members in members_by_component(labels):
+            small = self.work([Block(members)]) < WORTH_A_FILE
+            yield members, None if small else touching[labels[members[0]]]
 
 
 def _place(block: Stored, offsets: np.ndarray, out: np.ndarray) -> bool:

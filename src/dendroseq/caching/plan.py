@@ -1,8 +1,9 @@
 """Find the pairs that the cache lacks, and deal them out in blocks and chunks of equal work."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -12,12 +13,15 @@ from dendroseq.condensed import pair_count
 from dendroseq.pairwise.pairs import Pairs, cells_between
 from dendroseq.settings.keys import MAX_CHUNKS
 
-BLOCK_SECONDS = 30  # on one core: the most work that an interruption loses
+# Times are on one core.
+BLOCK_SECONDS = 15  # an interruption loses half a minute at most, though estimates are off by two
 BLOCKS_PER_CHUNK = 8  # so that errors in the estimates even out
-CHUNK_SECONDS = 3600  # on one core
-MOST_KINDS = 200  # beyond that, computing some pairs again is quicker than picking out the rest
-GRAIN = 32  # sequences: a side with fewer would leave the kernel's lanes empty
-SETUP_LETTERS = 50  # a sequence costs as if it were this much longer
+CHUNK_SECONDS = 3600  # short enough for the quick queues of a cluster
+JOB_SECONDS = 20  # n chunks are worth starting once each has n times this much work
+MOST_GROUPS = 200  # each gives up to two blocks: beyond that, computing again is quicker
+GRAINS = 32, 16  # sequences along a tile with AVX-512 and AVX2: fewer would leave lanes empty
+RUN = min(GRAINS)
+SETUP_LETTERS = 50  # opening and reading a lane costs as if its sequences were this much longer
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,15 @@ class Block:
         both = np.concatenate([self.rows, self.columns]).tolist()
         return Pairs([sequences[i] for i in both], len(self.rows))
 
+    def sample(self, count: int) -> "Block":
+        """At most `count` rows and columns from all over, in runs: neighbours share tiles."""
+
+        def some(side: np.ndarray) -> np.ndarray:
+            starts = np.linspace(0, len(side) - RUN, count // RUN).astype(np.int64)
+            return side if len(side) <= count else side[(starts[:, None] + np.arange(RUN)).ravel()]
+
+        return Block(some(self.rows), None if self.columns is None else some(self.columns))
+
     def cells(self, lengths: np.ndarray) -> float:
         columns = None if self.columns is None else lengths[self.columns]
         return cells_between(lengths[self.rows], columns)
@@ -53,40 +66,45 @@ class Block:
 def missing(count: int, stored: list[Stored]) -> list[Block]:
     """Few large blocks that hold, once each, the pairs of `count` rows that no stored one has."""
     lists = {id(side): side[side != ABSENT] for b in stored for side in (b.rows, b.columns)}
-    # Rows that are in the same lists lack the same pairs: call them a kind.
-    kinds = np.zeros(count, np.int64)
+    # Rows that are in the same lists lack the same pairs: call them a group.
+    groups = np.zeros(count, np.int64)
     for number, members in enumerate(lists.values(), 1):
-        kinds[members] = number * count + np.unique(kinds[members], return_inverse=True)[1]
-    _, kinds = np.unique(kinds, return_inverse=True)
-    kinds_in = {name: np.unique(kinds[members]) for name, members in lists.items()}
-    known = np.zeros((kinds.max() + 1,) * 2, bool)
+        groups[members] = number * count + np.unique(groups[members], return_inverse=True)[1]
+    _, groups = np.unique(groups, return_inverse=True)
+    groups_in = {name: np.unique(groups[members]) for name, members in lists.items()}
+    known = np.zeros((groups.max() + 1,) * 2, bool)
     for block in stored:
-        rows, columns = kinds_in[id(block.rows)], kinds_in[id(block.columns)]
+        rows, columns = groups_in[id(block.rows)], groups_in[id(block.columns)]
         known[np.ix_(rows, columns)] = known[np.ix_(columns, rows)] = True
 
     _, firsts, merged = np.unique(
         np.packbits(known, axis=1), axis=0, return_index=True, return_inverse=True
     )
-    known, kinds = known[np.ix_(firsts, firsts)], merged.ravel()[kinds]
-    # Kinds that lack the most pairs go first, so that the many small ones have few partners left.
-    sizes = np.bincount(kinds)
+    known, groups = known[np.ix_(firsts, firsts)], merged.ravel()[groups]
+    # Groups that lack the most pairs go first, so that the many small ones have few partners left.
+    sizes = np.bincount(groups)
     order = (-sizes * np.array([sizes[~line].sum() for line in known])).argsort(kind="stable")
     waiting, blocks = np.ones(len(known), bool), []
-    for kind in order[:MOST_KINDS]:
-        waiting[kind] = False
-        rows = np.flatnonzero(kinds == kind)
-        if not known[kind, kind]:
+    for group in order[:MOST_GROUPS]:
+        waiting[group] = False
+        rows = np.flatnonzero(groups == group)
+        if not known[group, group]:
             blocks.append(Block(rows))
-        blocks.append(Block(rows, np.flatnonzero((waiting & ~known[kind])[kinds])))
+        blocks.append(Block(rows, np.flatnonzero((waiting & ~known[group])[groups])))
     unknown = ~known[np.ix_(waiting, waiting)]
     np.fill_diagonal(unknown, unknown.diagonal() & (sizes[waiting] > 1))
     waiting[waiting] = unknown.any(axis=1)
-    blocks.append(Block(np.flatnonzero(waiting[kinds])))
+    blocks.append(Block(np.flatnonzero(waiting[groups])))
     return [block for block in blocks if len(block)]
 
 
 def deal(
-    blocks: list[Block], lengths: np.ndarray, seconds: float, chunks: int | str, side: int
+    blocks: list[Block],
+    weights: np.ndarray,
+    seconds: float,
+    chunks: int | str,
+    side: int,
+    grain: int,
 ) -> list[list[Block]]:
     """Cuts blocks, which take `seconds` in all, to at most `side` squared pairs and deals them.
 
@@ -95,12 +113,14 @@ def deal(
     if not blocks:
         return []
     if not isinstance(chunks, int):
-        # A job takes a second to start here, and minutes in a queue: give each one real work.
-        chunks = min(MAX_CHUNKS, 1 + int(max((seconds / 20) ** 0.5, seconds / CHUNK_SECONDS)))
-    weights = lengths + SETUP_LETTERS
+        worth = max((seconds / JOB_SECONDS) ** 0.5, seconds / CHUNK_SECONDS)
+        chunks = min(MAX_CHUNKS, 1 + int(worth))
     pieces = max(seconds / BLOCK_SECONDS, BLOCKS_PER_CHUNK * chunks if chunks > 1 else 0.25)
     most = sum(block.cells(weights) for block in blocks) / pieces
-    small = [piece for block in blocks for piece in _cut(block, weights, most, side) if len(piece)]
+    cut = partial(_runs, weights, grain)
+    small = [
+        piece for block in blocks for piece in _cut(block, weights, most, side, cut) if len(piece)
+    ]
 
     dealt: list[list[Block]] = [[] for _ in range(min(chunks, len(small)))]
     loads = [(0.0, chunk) for chunk in range(len(dealt))]
@@ -111,22 +131,30 @@ def deal(
     return dealt
 
 
-def _cut(block: Block, weights: np.ndarray, most_cells: float, side: int) -> Iterator[Block]:
-    rows = _sides(block.rows, weights, most_cells**0.5, side)
+def _cut(
+    block: Block,
+    weights: np.ndarray,
+    cells: float,
+    side: int,
+    runs: Callable[..., list[np.ndarray]],
+) -> Iterator[Block]:
+    rows = runs(block.rows, cells**0.5, side)
     if block.columns is None:
         for first, second in combinations_with_replacement(rows, 2):
             yield Block(first) if first is second else Block(first, second)
         return
     # Where the rows are few, a block takes more columns instead.
     heaviest, longest = max(weights[r].sum() for r in rows), max(map(len, rows))
-    columns = _sides(block.columns, weights, most_cells / heaviest, side * side // longest)
+    columns = runs(block.columns, cells / heaviest, side * side // longest)
     yield from (Block(*sides) for sides in product(rows, columns))
 
 
-def _sides(members: np.ndarray, weights: np.ndarray, weight: float, size: int) -> list[np.ndarray]:
-    """Runs of about equal weight."""
+def _runs(
+    weights: np.ndarray, grain: int, members: np.ndarray, weight: float, size: int
+) -> list[np.ndarray]:
+    """Runs of about equal weight, of whole grains, and of at most `size` members."""
     total = np.cumsum(weights[members])
-    count = int(np.ceil(total[-1] / weight))
+    count = int(min(np.ceil(total[-1] / weight), 4 * len(members)))
     cuts = total.searchsorted(np.arange(1, count) * total[-1] / count)
-    runs = np.split(members, np.unique((cuts + GRAIN // 2) // GRAIN * GRAIN))
+    runs = np.split(members, np.unique((cuts + grain // 2) // grain * grain))
     return [part for run in runs if len(run) for part in np.array_split(run, -(-len(run) // size))]

@@ -62,3 +62,6 @@ class Clustering:
     partitions: list[Partition]
     curve: Curve | None
     cophenetic: float
+
+    def at(self, cut: str) -> Partition:
+        return next(partition for partition in self.partitions if partition.cut.name == cut)

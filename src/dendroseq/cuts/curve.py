@@ -10,10 +10,9 @@ import numpy as np
 
 from dendroseq.compiling import compiled
 from dendroseq.condensed import pair_count
-from dendroseq.cuts.blocks import Blocks, share_blocks
 from dendroseq.cuts.clustering import Curve
 from dendroseq.pairwise.matrix import Matrix
-from dendroseq.trees.rows import LANES
+from dendroseq.trees.rows import LANES, Blocks, share_blocks
 
 UNIT = 2.0**40  # silhouettes are added as integers, so that the order of adding can't matter
 
@@ -23,7 +22,7 @@ OWN_SUM, MATES, NEAREST, PRODUCTS, SQUARES = range(0, 5 * LANES, LANES)
 BLANK = np.repeat([0.0, 0.0, np.inf, 0.0, 0.0], LANES)
 
 
-def survey(matrix: Matrix, tree: np.ndarray, threads: int = 1) -> tuple[Curve, float]:
+def silhouette_curve(matrix: Matrix, tree: np.ndarray, threads: int = 1) -> tuple[Curve, float]:
     """The curve, and the correlation between distances and merge heights (NaN if one is flat)."""
     n = len(matrix)
     heights, counts = np.unique(tree[:, 2], return_counts=True)

@@ -1,16 +1,14 @@
-"""From a grouping of rows to numbered clusters, each with its summary."""
+"""From groups of rows to numbered clusters, each with its summary."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dendroseq.cuts.agreement import agreement
 from dendroseq.cuts.clustering import Partition, Summary
-from dendroseq.cuts.groups import number_clusters
-from dendroseq.pairwise.study import Study
-from dendroseq.pairwise.ties import TIE
-from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.pairwise.matrix import TIE
+from dendroseq.reading.dataset import Dataset
 from dendroseq.settings import Cut
+from dendroseq.study import Study
 
 NO_ROW = -1
 
@@ -42,7 +40,7 @@ def partition(
         labels=labels,
         summary=_summary(study.dataset, labels - 1, spread),
         silhouette=float(spread.silhouette.mean()),
-        agreement=agreement(study, labels),
+        agreement=_adjusted_rand_index(study, labels),
     )
 
 
@@ -63,9 +61,8 @@ def _summary(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> Summary:
     closest = spread.neighbour_distance == gap[cluster]
     neighbour = each(np.minimum, np.where(closest, spread.neighbour, len(rows)))
 
-    record_rows = dataset.records.rows
     return Summary(
-        records=np.bincount(cluster[record_rows[record_rows != LEFT_OUT]]),
+        records=np.bincount(cluster[dataset.records.kept_rows]),
         abundance=each(np.add, dataset.sizes),
         representative=each(np.minimum, np.where(central, rows, len(rows))),
         diameter=each(np.maximum, spread.farthest),
@@ -74,3 +71,37 @@ def _summary(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> Summary:
         nearest_distance=gap,
         silhouette=each(np.add, spread.silhouette) / members,
     )
+
+
+def _adjusted_rand_index(study: Study, labels: np.ndarray) -> float:
+    """With `color_by`, over the clustered records that have a group; NaN below two (Hubert and
+    Arabie 1985)."""
+    if study.annotation.groups is None:
+        return np.nan
+    codes = {"": 0}
+    groups = np.array([codes.setdefault(name, len(codes)) for name in study.annotation.groups])
+    records = study.dataset.records
+    known = records.kept[groups[records.kept] > 0]
+    groups, clusters = groups[known], labels[records.rows[known]]
+    if len(groups) < 2:
+        return np.nan
+    pairs = len(groups) * (len(groups) - 1) // 2
+    in_group, in_cluster = _equal_pairs(groups), _equal_pairs(clusters)
+    in_both = _equal_pairs(clusters * len(codes) + groups)
+    if in_both == in_group == in_cluster:  # the index would be 0/0 for one cluster or singletons
+        return 1.0
+    by_chance = in_group * in_cluster
+    return 2 * (in_both * pairs - by_chance) / ((in_group + in_cluster) * pairs - 2 * by_chance)
+
+
+def _equal_pairs(values: np.ndarray) -> int:
+    counts = np.unique(values, return_counts=True)[1]
+    return int(counts @ (counts - 1)) // 2
+
+
+def number_clusters(groups: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Per row, its group's number: from 1, by falling abundance and then by lowest row."""
+    _, lowest, group = np.unique(groups, return_index=True, return_inverse=True)
+    numbers = np.empty(len(lowest), np.int64)
+    numbers[np.lexsort((lowest, -np.bincount(group, sizes)))] = np.arange(1, len(lowest) + 1)
+    return numbers[group]

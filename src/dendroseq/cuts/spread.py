@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from dendroseq.compiling import compiled
-from dendroseq.cuts.blocks import Blocks, share_blocks
 from dendroseq.cuts.partition import NO_ROW, Spread
 from dendroseq.pairwise.matrix import Matrix
-from dendroseq.trees.rows import LANES
+from dendroseq.trees.rows import LANES, Blocks, share_blocks
 
 # A lane's values lie at fixed offsets in one array, so that the compiler sees they don't overlap.
 # The first five are results; the others are about the cluster that is being passed.

@@ -8,13 +8,22 @@ import numpy as np
 
 from dendroseq import __version__
 from dendroseq.cuts.clustering import Partition
-from dendroseq.exports.records import cluster_labels, clustered, pick
-from dendroseq.exports.text import CELLS_AT_ONCE, cells, create, numerals, write_lines
+from dendroseq.exports.text import (
+    CELLS_AT_ONCE,
+    cells,
+    cluster_labels,
+    create,
+    numerals,
+    pick,
+    write_lines,
+)
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.roster import natural
+from dendroseq.study import Study
 
 
-def write_otu_table(dataset: Dataset, partition: Partition, path: Path) -> None:
+def write_otu_table(study: Study, partition: Partition, path: Path) -> None:
+    dataset = study.dataset
     samples, entries = _counts(dataset, partition)
     names = cells(cluster_labels(dataset, partition))
     clusters = np.ascontiguousarray(entries[:, 0])
@@ -31,7 +40,8 @@ def write_otu_table(dataset: Dataset, partition: Partition, path: Path) -> None:
             write_lines(file, np.column_stack([np.array(some, object), numerals(block)]).tolist())
 
 
-def write_biom(dataset: Dataset, partition: Partition, path: Path) -> None:
+def write_biom(study: Study, partition: Partition, path: Path) -> None:
+    dataset = study.dataset
     samples, entries = _counts(dataset, partition)
     names = cluster_labels(dataset, partition)
     table = {
@@ -54,7 +64,7 @@ def write_biom(dataset: Dataset, partition: Partition, path: Path) -> None:
 
 def _counts(dataset: Dataset, partition: Partition) -> tuple[list[str], np.ndarray]:
     """All samples, and a line (cluster from 0, sample, copies) per count above 0, rising."""
-    records, kept = dataset.records, clustered(dataset)
+    records, kept = dataset.records, dataset.records.kept
     samples = sorted(set(records.samples), key=natural)
     column = {sample: place for place, sample in enumerate(samples)}
     sample = np.array([column[name] for name in pick(records.samples, kept)])

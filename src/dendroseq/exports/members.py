@@ -1,7 +1,7 @@
-"""Each cluster's records against its representative: VSEARCH's .uc and CD-HIT's .clstr."""
+"""Representatives as FASTA, and each one's members as VSEARCH's .uc and CD-HIT's .clstr."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,14 +9,14 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dendroseq.cuts.clustering import Partition
-from dendroseq.exports.measure import Measure
-from dendroseq.exports.records import by_row, pick
-from dendroseq.exports.text import as_words, create
+from dendroseq.exports.text import as_words, by_row, cluster_labels, create, pick
+from dendroseq.pairwise.kmers import kmers, strand_support
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.study import Study
+from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.letters import reverse_complement
+from dendroseq.study import Study
 
-WORD = 8  # letters; long enough that the wrong strand shares few by chance
+K = 8  # letters; long enough that the wrong strand shares few by chance
 OPERATIONS = {"equal": "M", "replace": "M", "insert": "I", "delete": "D"}
 
 
@@ -29,10 +29,10 @@ class Variant(NamedTuple):
     strand: str
 
 
-def write_uc(study: Study, partition: Partition, measure: Measure, path: Path) -> None:
+def write_uc(study: Study, partition: Partition, path: Path) -> None:
     scoring, closing = Scoring.of(study.settings), []
     with create(path) as file:
-        for cluster, (name, seed, variants) in enumerate(_clusters(study, partition, measure)):
+        for cluster, (name, seed, variants) in enumerate(_clusters(study, partition)):
             file.write(f"S\t{cluster}\t{len(seed)}\t*\t*\t*\t*\t*\t{name}\t*\n")
             for variant in variants:
                 hit = (
@@ -45,11 +45,11 @@ def write_uc(study: Study, partition: Partition, measure: Measure, path: Path) -
         file.writelines(closing)
 
 
-def write_clstr(study: Study, partition: Partition, measure: Measure, path: Path) -> None:
+def write_clstr(study: Study, partition: Partition, path: Path) -> None:
     nucleotide = study.dataset.nucleotide
     unit = "nt" if nucleotide else "aa"
     with create(path) as file:
-        for cluster, (name, seed, variants) in enumerate(_clusters(study, partition, measure)):
+        for cluster, (name, seed, variants) in enumerate(_clusters(study, partition)):
             lines = [f"{len(seed)}{unit}, >{name}... *"]
             for ids, sequence, identity, strand in variants:
                 likeness = f"{strand}/{identity:.2f}%" if nucleotide else f"{identity:.2f}%"
@@ -58,9 +58,7 @@ def write_clstr(study: Study, partition: Partition, measure: Measure, path: Path
             file.writelines(f"{number}\t{line}\n" for number, line in enumerate(lines))
 
 
-def _clusters(
-    study: Study, partition: Partition, measure: Measure
-) -> Iterator[tuple[str, bytes, list[Variant]]]:
+def _clusters(study: Study, partition: Partition) -> Iterator[tuple[str, bytes, list[Variant]]]:
     """Per cluster: its representative's id and sequence, and all of its other records."""
     dataset, scoring = study.dataset, Scoring.of(study.settings)
     records, starts = by_row(dataset)
@@ -68,10 +66,9 @@ def _clusters(
     ids = list(map(word, pick(dataset.records.ids, records)))
     rows = np.arange(len(dataset))
     seeds = partition.summary.representative[partition.labels - 1]
-    distances = measure.between(rows, seeds)
+    distances = study.distances.between(rows, seeds)
     if not study.settings.normalize:
-        lengths = np.fromiter(map(len, dataset.sequences), np.int64)
-        distances = distances / scoring.scale(lengths).of(rows, seeds)
+        distances = distances / scoring.scale(dataset.lengths).of(rows, seeds)
     identities = (100 * (1 - distances)).tolist()
 
     order = partition.labels.argsort(kind="stable").tolist()
@@ -94,13 +91,8 @@ def _strand(sequence: bytes, seed: bytes, scoring: Scoring) -> str:
         costs = scoring.gap, scoring.gap, scoring.mismatch
         plus, minus = (Levenshtein.distance(one, seed, weights=costs) for one in strands)
     else:  # rapidfuzz would be misled by overhangs and Ns
-        known = _words_in(seed)
-        plus, minus = (-len(_words_in(one) & known) for one in strands)
+        plus, minus = (-shared for shared in strand_support(sequence, kmers(seed, K), K))
     return "+" if plus <= minus else "-"
-
-
-def _words_in(sequence: bytes) -> set[bytes]:
-    return {sequence[start : start + WORD] for start in range(len(sequence) - WORD + 1)}
 
 
 def _alignment(variant: Variant, seed: bytes, scoring: Scoring) -> str:
@@ -116,3 +108,20 @@ def _alignment(variant: Variant, seed: bytes, scoring: Scoring) -> str:
         length = sum(max(s.src_end - s.src_start, s.dest_end - s.dest_start) for s in run)
         cigar += f"{length}{letter}" if length > 1 else letter
     return cigar
+
+
+def write_representatives(dataset: Dataset, partition: Partition, path: Path) -> None:
+    """FASTA, cluster 1 first, with the letters as they were given. For sequences only.
+
+    Where the input has `;size=`, every header has it, and it is the cluster's abundance.
+    """
+    summary, records = partition.summary, dataset.records
+    labels = cluster_labels(dataset, partition)
+    word = as_words([*records.ids, *labels])
+    sized = any(";size=" in text for text in chain(records.ids, records.descriptions))
+    clusters = zip(labels, summary.representative.tolist(), summary.abundance.tolist(), strict=True)
+    with create(path) as file:
+        for cluster, (label, row, copies) in enumerate(clusters, 1):
+            letters = dataset.spellings.get(row, dataset.sequences[row]).decode()
+            name = f"{word(label).removesuffix(';')};size={copies}" if sized else word(label)
+            file.write(f">{name} cluster={cluster} abundance={copies}\n{letters}\n")

@@ -8,17 +8,17 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Partition
 from dendroseq.errors import InputError
-from dendroseq.exports.measure import Measure, Pairs
-from dendroseq.exports.records import by_row, pick
-from dendroseq.exports.text import cells, create, numerals, write_lines
-from dendroseq.reading.dataset import Dataset
+from dendroseq.exports.text import by_row, cells, create, numerals, pick, write_lines
+from dendroseq.pairwise.matrix import Links
+from dendroseq.study import Study
 
 MAX_EDGES = 10**9
 EDGES_AT_ONCE = 2**18
 SIZE_LINE = 60  # characters kept free for the counts, which are known only at the end
 
 
-def write_edges(dataset: Dataset, partition: Partition, measure: Measure, path: Path) -> None:
+def write_edges(study: Study, partition: Partition, path: Path) -> None:
+    dataset = study.dataset
     records, starts = by_row(dataset)
     ids = np.array(cells(pick(dataset.records.ids, records)), object)
     copies = np.diff(starts)
@@ -27,7 +27,9 @@ def write_edges(dataset: Dataset, partition: Partition, measure: Measure, path: 
     with create(path) as file:
         write_lines(file, [["source", "target", "distance"]])
         among_copies = (shared, shared, np.zeros(len(shared)))
-        for i, j, distances in chain([among_copies], measure.pairs_within(partition.height)):
+        for i, j, distances in chain(
+            [among_copies], study.distances.pairs_within(partition.height)
+        ):
             edges += int(copies[i] @ copies[j])
             if edges > MAX_EDGES:
                 raise InputError(
@@ -38,7 +40,7 @@ def write_edges(dataset: Dataset, partition: Partition, measure: Measure, path: 
                 write_lines(file, zip(ids[a], ids[b], numerals(between), strict=True))
 
 
-def _record_pairs(pairs: Pairs, starts: np.ndarray, copies: np.ndarray) -> Iterator[Pairs]:
+def _record_pairs(pairs: Links, starts: np.ndarray, copies: np.ndarray) -> Iterator[Links]:
     """Each pair of rows as all pairs of their records, by their places in `by_row`."""
     i, j, distances = pairs
     before = np.concatenate([[0], (copies[i] * copies[j]).cumsum()])
@@ -50,9 +52,9 @@ def _record_pairs(pairs: Pairs, starts: np.ndarray, copies: np.ndarray) -> Itera
         yield a[a < b], b[a < b], distances[pair[a < b]]
 
 
-def write_similarity(dataset: Dataset, partition: Partition, measure: Measure, path: Path) -> None:
+def write_similarity(study: Study, partition: Partition, path: Path) -> None:
     """Matrix Market counts from 1, and stores the lower half of a symmetric matrix."""
-    n = entries = len(dataset)
+    n = entries = len(study.dataset)
     with create(path) as file:
         file.write("%%MatrixMarket matrix coordinate integer symmetric\n")
         file.write(f"% 1 where the distance is at most {partition.height}.\n")
@@ -60,7 +62,7 @@ def write_similarity(dataset: Dataset, partition: Partition, measure: Measure, p
         size_line = file.tell()
         file.write(" " * SIZE_LINE + "\n")
         file.writelines(f"{i} {i} 1\n" for i in range(1, n + 1))
-        for i, j, _ in measure.pairs_within(partition.height):
+        for i, j, _ in study.distances.pairs_within(partition.height):
             file.write("".join(map("{} {} 1\n".format, (j + 1).tolist(), (i + 1).tolist())))
             entries += len(i)
         file.seek(size_line)

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dendroseq.exports.records import by_row, pick
-from dendroseq.exports.text import create, numerals, one_line
+from dendroseq.exports.text import by_row, create, numerals, one_line, pick
 from dendroseq.reading.dataset import Dataset
 
 # Without quotes, an underscore would be read as a space.

@@ -7,10 +7,36 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from dendroseq.exports.records import clustered, pick
-from dendroseq.exports.text import CELLS_AT_ONCE, as_words, cells, create, numerals, write_lines
+from dendroseq.errors import InputError
+from dendroseq.exports.text import (
+    CELLS_AT_ONCE,
+    as_words,
+    cells,
+    create,
+    numerals,
+    pick,
+    write_lines,
+)
+from dendroseq.machine import require_disk
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.reading.dataset import Dataset
+from dendroseq.settings import Settings
+from dendroseq.settings.keys import MATRIX_EXPORTS
+
+MAX_RECORDS = 100_000  # tens of gigabytes already
+
+
+def check_size(settings: Settings, dataset: Dataset) -> None:
+    """Refuses a square matrix that is too large to write. Call this before any work."""
+    records, remedy = len(dataset.records.kept), "use distances.npy, which merges copies"
+    for name in MATRIX_EXPORTS.keys() & settings.exports:
+        if records > MAX_RECORDS:
+            raise InputError(
+                f"exports: '{name}' has a line and a column for each record, and {records:,} are "
+                f"past the limit of {MAX_RECORDS:,}; {remedy}"
+            )
+        least = 2.0 * records**2  # a digit and a tab
+        require_disk({Path(settings.outdir).absolute(): least}, f"exports: '{name}'", remedy)
 
 
 def write_tsv(dataset: Dataset, matrix: Matrix, path: Path) -> None:
@@ -45,11 +71,11 @@ def write_pickle(dataset: Dataset, matrix: Matrix, path: Path) -> None:
 
 
 def _ids(dataset: Dataset) -> list[str]:
-    return pick(dataset.records.ids, clustered(dataset))
+    return pick(dataset.records.ids, dataset.records.kept)
 
 
 def _blocks(dataset: Dataset, matrix: Matrix) -> Iterator[np.ndarray]:
-    rows = dataset.records.rows[clustered(dataset)]
+    rows = dataset.records.kept_rows
     step = max(1, CELLS_AT_ONCE // len(rows))
     for start in range(0, len(rows), step):
         yield matrix.between(rows[start : start + step, None], rows)

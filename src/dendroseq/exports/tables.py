@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from dendroseq.cuts.clustering import Clustering, Partition
-from dendroseq.exports.records import clustered, pick
-from dendroseq.exports.text import cells, create, numerals, write_lines
+from dendroseq.exports.text import cells, create, numerals, pick, write_lines
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.study import needs_tree
 
 Table = dict[str, list[str] | np.ndarray]
 """Columns of one length: text as lists, numbers as arrays."""
@@ -29,9 +29,8 @@ def sequence_table(dataset: Dataset) -> Table:
 
 
 def cluster_table(dataset: Dataset, clustering: Clustering) -> Table:
-    records = clustered(dataset)
-    rows = dataset.records.rows[records]
-    table: Table = {"id": pick(dataset.records.ids, records)}
+    rows = dataset.records.kept_rows
+    table: Table = {"id": pick(dataset.records.ids, dataset.records.kept)}
     return table | {str(found.cut): found.labels[rows] for found in clustering.partitions}
 
 
@@ -51,8 +50,7 @@ def summary_table(dataset: Dataset, partition: Partition) -> Table:
 
 
 def curve_table(clustering: Clustering) -> Table:
-    curve = clustering.curve
-    assert curve is not None
+    curve = needs_tree(clustering.curve)
     return {"height": curve.heights, "clusters": curve.clusters, "silhouette": curve.silhouettes}
 
 

@@ -1,17 +1,23 @@
-"""Numbers and users' words as they appear in files."""
+"""Records, clusters, numbers and users' words as they appear in files."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
+
+from dendroseq.cuts.clustering import Partition
+from dendroseq.reading.dataset import Dataset
 
 CELLS_AT_ONCE = 2**18  # of a table that is too large to hold as text
 
 _BREAKS = re.compile("[\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _SPACE = re.compile(r"\s")
+
+SIZE = re.compile(r";size=\d+(;$)?")
 
 
 def create(path: Path) -> TextIO:
@@ -60,3 +66,31 @@ def as_words(ids: Sequence[str]) -> Callable[[str], str]:
 def write_lines(file: TextIO, lines: Iterable[Iterable[str]]) -> None:
     """Each line's fields, with tabs between them."""
     file.writelines("\t".join(fields) + "\n" for fields in lines)
+
+
+def by_row(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """`records, starts`: row r holds `records[starts[r]:starts[r + 1]]`, in the order of ids."""
+    ids, rows = dataset.records.ids, dataset.records.rows
+    records = np.array(sorted(dataset.records.kept.tolist(), key=ids.__getitem__))
+    records = records[rows[records].argsort(kind="stable")]
+    return records, rows[records].searchsorted(np.arange(len(dataset) + 1))
+
+
+def pick(texts: list[str], places: np.ndarray) -> list[str]:
+    return [texts[place] for place in places.tolist()]
+
+
+def cluster_labels(dataset: Dataset, partition: Partition) -> list[str]:
+    """Each representative's id without its own `;size=`, numbered where only that told it apart."""
+    ids = pick(dataset.names, partition.summary.representative)
+    labels = [SIZE.sub("", name) for name in ids]
+    taken, given = set(labels), set(ids)
+    for cluster, name in enumerate(ids):
+        label = stem = labels[cluster]
+        if label != name:
+            numbers = count(2)
+            while label in given or (label != stem and label in taken):
+                label = re.sub("(?=;)|$", f"_{next(numbers)}", stem, count=1)
+            given.add(label)
+            labels[cluster] = label
+    return labels

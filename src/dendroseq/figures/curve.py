@@ -5,31 +5,31 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.figures import sheet, wording
-from dendroseq.figures.layout import axis_reach, is_crowded, named_cuts, tree_of
+from dendroseq.figures import canvas
+from dendroseq.figures.layout import axis_end, is_crowded, named_cuts
 from dendroseq.figures.palette import CLUSTERS, MUTED
-from dendroseq.pairwise.study import Study
+from dendroseq.study import Study, needs_tree
+from dendroseq.words import LINKAGE_TITLES, lower_first
 
 BLUE = CLUSTERS[0]
 
 
-@sheet.styled()
+@canvas.styled()
 def curve(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figure:
     """The number of clusters and the mean silhouette at every height, with the cuts."""
-    reach, found = axis_reach(clustering), clustering.curve
-    assert found is not None
-    ax = sheet.axes_for(ax, 320, 170)
-    end = 1.04 * reach
+    top, found = axis_end(clustering), needs_tree(clustering.curve)
+    ax = canvas.axes_for(ax, 320, 170)
+    end = 1.04 * top
     heights = np.concatenate([[0], found.heights, [end]])
     rows = len(study.dataset)
 
-    title = sheet.distances_along_x(ax, study.settings, end, is_crowded(tree_of(clustering), reach))
-    ax.set_xlabel(f"Cut height: {wording.lower_first(title)}")
+    title = canvas.distances_along_x(ax, study, end, is_crowded(needs_tree(clustering.tree), top))
+    ax.set_xlabel(f"Cut height: {lower_first(title)}")
     ax.step(heights, [rows, *found.clusters, 1], where="post", color=MUTED, linewidth=1.1)
-    sheet.count_on_log_scale(ax, "y", rows)
+    canvas.count_on_log_scale(ax, "y", rows)
     ax.set(xlim=(0, end), ylim=(0.85, 1.3 * max(rows, 2)), ylabel="Clusters")
 
-    quality = sheet.axes_for(ax.inset_axes((0, 0, 1, 1), sharex=ax, facecolor="none"), 0, 0)
+    quality = canvas.axes_for(ax.inset_axes((0, 0, 1, 1), sharex=ax, facecolor="none"), 0, 0)
     silhouettes = np.concatenate([[np.nan], found.silhouettes, [np.nan]])
     quality.step(heights, silhouettes, where="post", color=BLUE, linewidth=1.3)
     quality.set_ylim(np.nanmin([0, *(silhouettes - 0.03)]), 1.02)
@@ -40,10 +40,10 @@ def curve(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figur
     quality.spines[["left", "bottom"]].set_visible(False)
     quality.spines["right"].set(visible=True, color=BLUE)
 
-    notes = f"{wording.census(study)}."
+    notes = f"{study.census}."
     if np.isfinite(clustering.cophenetic):
         notes += f" Cophenetic correlation: {clustering.cophenetic:.3f}."
-    sheet.heading(
-        ax, wording.LINKAGES[clustering.linkage], notes, sheet.mark_cuts(ax, named_cuts(clustering))
+    canvas.heading(
+        ax, LINKAGE_TITLES[clustering.linkage], notes, canvas.mark_cuts(ax, named_cuts(clustering))
     )
-    return sheet.finish(ax)
+    return canvas.finish(ax)

@@ -9,23 +9,24 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from dendroseq.cuts.clustering import Clustering, Partition
-from dendroseq.figures import margin, sheet, wording
+from dendroseq.figures import canvas, sidebar
+from dendroseq.figures.canvas import SMALL
 from dendroseq.figures.collapse import Outline, collapse
-from dendroseq.figures.layout import Layout, axis_reach, is_crowded, lay_out, named_cuts, tree_of
+from dendroseq.figures.layout import Layout, axis_end, is_crowded, lay_out, named_cuts
 from dendroseq.figures.leaves import TIMES, groups_of, leaf_names, plain_names, record_counts
 from dendroseq.figures.palette import BRANCH, GRID, MINOR, MUTED, cluster_colour
-from dendroseq.figures.sheet import SMALL
-from dendroseq.pairwise.study import Study
+from dendroseq.study import Study, needs_tree
+from dendroseq.words import LINKAGE_TITLES
 
 MOST_LEAVES = 650
 COLLAPSED_LINES = 80  # fills a page
 WIDTH = 270
 LINE = 8.6  # the least that keeps names apart
 HEADING = 50  # what the title and the names of cuts may take from a caller's Axes
-TOP_LINE = -1.1  # where the margin's columns are headed
+TOP_LINE = -1.1  # where the sidebar's columns are headed
 
 
-@sheet.styled()
+@canvas.styled()
 def dendrogram(
     study: Study,
     clustering: Clustering,
@@ -37,26 +38,26 @@ def dendrogram(
     Clades collapse beyond 650 leaves, or beyond as many as `ax` has room to name.
     """
     partition = partition or clustering.partitions[0]
-    tree = tree_of(clustering)
+    tree = needs_tree(clustering.tree)
     layout = lay_out(tree)
     clusters = layout.clusters(partition)
     if ax is None:
         room = len(layout) if len(layout) <= MOST_LEAVES else COLLAPSED_LINES
     else:
-        room = max(int((sheet.size_of(ax)[1] - HEADING) / LINE), 2)
+        room = max(int((canvas.size_of(ax)[1] - HEADING) / LINE), 2)
     outline = collapse(layout, clusters, room)
     lines = len(outline.tips)
-    ax = sheet.axes_for(ax, WIDTH, (lines + 1.3) * float(np.clip(400 / lines, LINE, 16)))
+    ax = canvas.axes_for(ax, WIDTH, (lines + 1.3) * float(np.clip(400 / lines, LINE, 16)))
 
-    reach = axis_reach(clustering)
-    title = sheet.distances_along_x(ax, study.settings, reach, is_crowded(tree, reach))
-    ax.set(xlim=(1.03 * reach, 0), ylim=(lines - 0.3, TOP_LINE - 0.5), yticks=[])
+    top = axis_end(clustering)
+    title = canvas.distances_along_x(ax, study, top, is_crowded(tree, top))
+    ax.set(xlim=(1.03 * top, 0), ylim=(lines - 0.3, TOP_LINE - 0.5), yticks=[])
     _draw_tree(ax, layout, outline, clusters)
-    _draw_margin(ax, study, layout, outline, partition)
-    above = _draw_scale(ax, title, sheet.mark_cuts(ax, named_cuts(clustering)))
+    _draw_sidebar(ax, study, layout, outline, partition)
+    above = _draw_scale(ax, title, canvas.mark_cuts(ax, named_cuts(clustering)))
     notes = _notes(study, clustering, partition, outline)
-    sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes, above)
-    return sheet.finish(ax)
+    canvas.heading(ax, LINKAGE_TITLES[clustering.linkage], notes, above)
+    return canvas.finish(ax)
 
 
 def _draw_tree(ax: Axes, layout: Layout, outline: Outline, clusters: np.ndarray) -> None:
@@ -105,7 +106,7 @@ def _draw_tree(ax: Axes, layout: Layout, outline: Outline, clusters: np.ndarray)
         )
 
 
-def _draw_margin(
+def _draw_sidebar(
     ax: Axes, study: Study, layout: Layout, outline: Outline, partition: Partition
 ) -> None:
     """From left to right: the strip of groups, names, clusters, and the groups' legend."""
@@ -116,42 +117,42 @@ def _draw_margin(
         counts = np.array([groups.counts[rows].sum(axis=0) for rows in members])
         mixed = (np.count_nonzero(counts, axis=1) > 1).any()
         right = left + (16 if mixed else 9)
-        margin.group_strip(ax, left, right, groups, counts)
+        sidebar.group_strip(ax, left, right, groups, counts)
         left = right + 1.5
     right = _draw_names(ax, left + 2.5, study, members) + 5
     right = _draw_clusters(ax, left, right, [set(partition.labels[r].tolist()) for r in members])
     if groups:
-        margin.group_legend(ax, right + 14, groups)
+        sidebar.group_legend(ax, right + 14, groups)
 
 
 def _draw_names(ax: Axes, left: float, study: Study, members: list[np.ndarray]) -> float:
     """In a collapsed tree, each line's records and its most abundant leaf. Returns their end."""
     leaders = [int(rows[study.dataset.sizes[rows].argmax()]) for rows in members]
     if len(members) == len(study.dataset):
-        return margin.column(ax, left, list(enumerate(leaf_names(study, leaders))), SMALL)
+        return sidebar.column(ax, left, list(enumerate(leaf_names(study, leaders))), SMALL)
     records = record_counts(study)
     counts = [(line, f"{records[rows].sum():,}") for line, rows in enumerate(members)]
-    header = margin.column(ax, left, [(TOP_LINE, "Count")], SMALL, MUTED)
-    left = margin.numbers(ax, left, header, counts, SMALL) + 8
+    header = sidebar.column(ax, left, [(TOP_LINE, "Count")], SMALL, MUTED)
+    left = sidebar.numbers(ax, left, header, counts, SMALL) + 8
     return max(
-        margin.column(ax, left, [(TOP_LINE, "Example")], SMALL, MUTED),
-        margin.column(ax, left, list(enumerate(plain_names(study, leaders))), SMALL),
+        sidebar.column(ax, left, [(TOP_LINE, "Example")], SMALL, MUTED),
+        sidebar.column(ax, left, list(enumerate(plain_names(study, leaders))), SMALL),
     )
 
 
 def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) -> float:
     """A tint behind each cluster's names, then its bar and number. Returns where these end."""
-    spans = [run for run in margin.runs([min(h) if len(h) == 1 else 0 for h in held]) if run[0]]
+    spans = [run for run in sidebar.runs([min(h) if len(h) == 1 else 0 for h in held]) if run[0]]
     colours = [cluster_colour(cluster, beyond=BRANCH) for cluster, _, _ in spans]
     extents = [(first - 0.44, last + 0.44) for _, first, last in spans]
-    margin.boxes(ax, [(left, right, *extent) for extent in extents], colours, alpha=0.11)
-    margin.boxes(ax, [(right, right + 2.5, *extent) for extent in extents], colours)
+    sidebar.boxes(ax, [(left, right, *extent) for extent in extents], colours, alpha=0.11)
+    sidebar.boxes(ax, [(right, right + 2.5, *extent) for extent in extents], colours)
     numbers = [((first + last) / 2, str(cluster)) for cluster, first, last in spans]
     several = [(line, f"{len(h):,} clusters") for line, h in enumerate(held) if len(h) > 1]
     return max(
-        margin.column(ax, right + 6, numbers, SMALL),
-        margin.column(ax, right + 6, several, SMALL, MUTED),
-        margin.column(ax, right, [(TOP_LINE, "Cluster")], SMALL, MUTED),
+        sidebar.column(ax, right + 6, numbers, SMALL),
+        sidebar.column(ax, right + 6, several, SMALL, MUTED),
+        sidebar.column(ax, right, [(TOP_LINE, "Cluster")], SMALL, MUTED),
     )
 
 
@@ -160,22 +161,22 @@ def _draw_scale(ax: Axes, title: str, above: float) -> float:
     ax.set_xlabel(title)
     ax.grid(axis="x", color=GRID, linewidth=0.5)
     ax.spines["left"].set_visible(False)
-    if sheet.size_of(ax)[1] < 750:
+    if canvas.size_of(ax)[1] < 750:
         return above
     ax.spines["top"].set(visible=True, position=("outward", above + 4))
     ax.tick_params(top=True, labeltop=True)
-    where = sheet.shifted(ax, ax.transAxes, up=above + 21)
+    where = canvas.shifted(ax, ax.transAxes, up=above + 21)
     ax.text(0.5, 1, title, ha="center", transform=where)
     return above + 29
 
 
 def _notes(study: Study, clustering: Clustering, partition: Partition, outline: Outline) -> str:
-    notes = [f"{wording.census(study)}."]
+    notes = [f"{study.census}."]
     if len(clustering.partitions) > 1:
         notes.append(f"Clusters are those of the cut {partition.cut}.")
     if len(outline.tips) < len(study.dataset):
         notes.append("Triangles are collapsed clades.")
-    elif wording.clustered_records(study) > len(study.dataset):
+    elif study.clustered > len(study.dataset):
         notes.append(f"{TIMES}n marks n identical records.")
     if any(tip.lowest_join is not None for tip in outline.tips):
         notes.append("Pale bands pool small branches that join one after another.")

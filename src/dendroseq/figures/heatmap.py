@@ -8,15 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from dendroseq.condensed import evenly
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.figures import margin, sheet, wording
-from dendroseq.figures.layout import Layout, is_crowded, lay_out, tree_of
+from dendroseq.figures import canvas, sidebar
+from dendroseq.figures.canvas import SMALL
+from dendroseq.figures.layout import Layout, is_crowded, lay_out
 from dendroseq.figures.leaves import groups_of, leaf_names
 from dendroseq.figures.lettering import Labels, text_width
 from dendroseq.figures.palette import CLUSTERS, INK, MINOR, OTHER, cluster_colour
-from dendroseq.figures.sampling import evenly, matrix_of
-from dendroseq.figures.sheet import SMALL
-from dendroseq.pairwise.study import Study
+from dendroseq.study import Study, needs_tree
+from dendroseq.words import LINKAGE_TITLES
 
 MOST_ROWS = 500
 MOST_NAMED = 60
@@ -25,20 +26,20 @@ TREE_WIDTH = 48
 STRIP = 7
 
 
-@sheet.styled()
+@canvas.styled()
 def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figure:
     """Distances in tree order, beside the tree and the clusters of the first cut.
 
     Rows are named up to 60. Beyond 500, a sample from all along the tree stands for the rest.
     """
-    tree = tree_of(clustering)
+    tree = needs_tree(clustering.tree)
     layout = lay_out(tree)
     partition = clustering.partitions[0]
     rows = layout.order[evenly(len(layout), MOST_ROWS)]
     side = np.clip(len(rows) * 14, 150, max(320, len(rows) * LINE * (len(rows) <= MOST_NAMED)))
-    ax = sheet.axes_for(ax, side, side)
+    ax = canvas.axes_for(ax, side, side)
 
-    distances = matrix_of(study).between(rows[:, None], rows)
+    distances = study.matrix.between(rows[:, None], rows)
     top = _top_of_scale(distances)
     image = ax.imshow(
         distances,
@@ -52,28 +53,26 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     _draw_tree(ax, tree, layout, len(rows))
-    below = _draw_margin(ax, study, rows, partition.labels[rows])
+    below = _draw_sidebar(ax, study, rows, partition.labels[rows])
 
     bar = ax.inset_axes(
-        (0.2, 0, 0.6, 6 / side), transform=sheet.shifted(ax, ax.transAxes, up=-below - 16)
+        (0.2, 0, 0.6, 6 / side), transform=canvas.shifted(ax, ax.transAxes, up=-below - 16)
     )
     scale = ax.figure.colorbar(
         image,
-        cax=sheet.axes_for(bar, 0, 0),
+        cax=canvas.axes_for(bar, 0, 0),
         orientation="horizontal",
         extend="max" if distances.max() > top else "neither",
         ticks=MaxNLocator(5, steps=[1, 2, 5, 10]),
-        label=wording.distance_title(study.settings),
+        label=study.distance_title,
     )
     scale.ax.spines[:].set_visible(False)
 
-    notes = (
-        f"{wording.census(study)}, in tree order. Bars mark the clusters (cut: {partition.cut})."
-    )
+    notes = f"{study.census}, in tree order. Bars mark the clusters (cut: {partition.cut})."
     if len(rows) < len(layout):
         notes += f" A sample of {len(rows)} leaves is shown."
-    sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes)
-    return sheet.finish(ax)
+    canvas.heading(ax, LINKAGE_TITLES[clustering.linkage], notes)
+    return canvas.finish(ax)
 
 
 def _top_of_scale(distances: np.ndarray) -> float:
@@ -105,7 +104,7 @@ def _draw_tree(ax: Axes, tree: np.ndarray, layout: Layout, lines: int) -> None:
         width = np.clip(100 / lines, 0.25, 0.8)
         ax.plot(
             *np.transpose(points),
-            transform=margin.beside(ax, edge=0),
+            transform=sidebar.beside(ax, edge=0),
             color=MINOR,
             linewidth=width,
             clip_on=False,
@@ -114,25 +113,25 @@ def _draw_tree(ax: Axes, tree: np.ndarray, layout: Layout, lines: int) -> None:
         )
 
 
-def _draw_margin(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray) -> float:
+def _draw_sidebar(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray) -> float:
     """Groups, clusters and names. Returns the room that names take below the matrix."""
-    line = sheet.size_of(ax)[1] / len(rows)
+    line = canvas.size_of(ax)[1] / len(rows)
     left, below = 2.0, 0.0
     groups = groups_of(study)
     if groups:
-        margin.group_strip(ax, left, left + STRIP, groups, groups.counts[rows])
+        sidebar.group_strip(ax, left, left + STRIP, groups, groups.counts[rows])
         left += STRIP + 2
     if line >= LINE - 0.1:
         names = leaf_names(study, rows.tolist())
-        left = margin.column(ax, left + 1, list(enumerate(names)), SMALL) + 5
-        foot = sheet.shifted(ax, ax.get_xaxis_transform(), up=-3)
+        left = sidebar.column(ax, left + 1, list(enumerate(names)), SMALL) + 5
+        foot = canvas.shifted(ax, ax.get_xaxis_transform(), up=-3)
         places = [(column, 0) for column in range(len(rows))]
         ax.add_artist(Labels(names, places, foot, SMALL, INK, downwards=True))
         below = max(text_width(name, SMALL) for name in names)
 
-    spans = margin.runs(clusters.tolist())
+    spans = sidebar.runs(clusters.tolist())
     gap = min(0.4 / line, 0.2)
-    margin.boxes(
+    sidebar.boxes(
         ax,
         [(left, left + 3, first - 0.5 + gap, last + 0.5 - gap) for _, first, last in spans],
         [cluster_colour(cluster, beyond=OTHER) for cluster, _, _ in spans],
@@ -143,7 +142,7 @@ def _draw_margin(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray)
         wanted = cluster <= len(CLUSTERS) or (last - first + 1) * line >= SMALL
         if wanted and all(abs(middle - taken) * line >= SMALL for taken, _ in numbers):
             numbers.append((middle, str(cluster)))
-    left = margin.column(ax, left + 6, numbers, SMALL)
+    left = sidebar.column(ax, left + 6, numbers, SMALL)
     if groups:
-        margin.group_legend(ax, left + 10, groups)
+        sidebar.group_legend(ax, left + 10, groups)
     return below

@@ -9,21 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dendroseq.condensed import pair_count
+from dendroseq.condensed import evenly, pair_count, pairs_among
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.figures import margin, sheet, wording
-from dendroseq.figures.layout import cut_position, tree_of
+from dendroseq.figures import canvas, sidebar
+from dendroseq.figures.layout import cut_position
 from dendroseq.figures.palette import CLUSTERS
-from dendroseq.figures.sampling import evenly, matrix_of, pairs_among
-from dendroseq.pairwise.study import Study
-from dendroseq.words import counted
+from dendroseq.study import Study, needs_tree
+from dendroseq.words import counted, lower_first
 
 MOST_ROWS = 1200
 MOST_BINS = 100
 FILL = "#a9bfd1"
 
 
-@sheet.styled()
+@canvas.styled()
 def histogram(study: Study, clusterings: Sequence[Clustering], ax: Axes | None = None) -> Figure:
     """The distances between rows, with the cuts of all the linkages.
 
@@ -31,8 +30,8 @@ def histogram(study: Study, clusterings: Sequence[Clustering], ax: Axes | None =
     """
     rows = evenly(len(study.dataset), MOST_ROWS)
     first, second = pairs_among(rows)
-    distances = matrix_of(study).between(first, second)
-    ax = sheet.axes_for(ax, 360, 170)
+    distances = study.matrix.between(first, second)
+    ax = canvas.axes_for(ax, 360, 170)
     cuts = _cuts(clusterings)
     edges = _bin_edges(study, distances)
 
@@ -42,29 +41,29 @@ def histogram(study: Study, clusterings: Sequence[Clustering], ax: Axes | None =
         group = _sole_groups(study, study.annotation.groups)
         alike = np.histogram(distances[(group[first] == group[second]) & (group[first] > 0)], edges)
         within = ax.stairs(alike[0], edges, fill=True, color=CLUSTERS[0], linewidth=0)
-        same = f"Same {wording.lower_first(wording.group_title(study.settings))}"
-        margin.legend(ax, 8, "", [everything, within], ["All pairs", same])
+        same = f"Same {lower_first(study.group_title)}"
+        sidebar.legend(ax, 8, "", [everything, within], ["All pairs", same])
 
     peak = max(counts.max(), 1)
     # Cuts lie in the thin left tail, which a linear scale would flatten.
     if peak > 500:
-        sheet.count_on_log_scale(ax, "y", peak)
+        canvas.count_on_log_scale(ax, "y", peak)
         ax.set(ylim=(0.7, 1.3 * peak), ylabel="Pairs (log scale)")
     else:
         ax.set(ylim=(0, 1.05 * peak), ylabel="Pairs")
         ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     end = 1.02 * max(edges[-1], *(height for height, _ in cuts))
-    ax.set(xlim=(edges[0], end), xlabel=sheet.distances_along_x(ax, study.settings, end))
+    ax.set(xlim=(edges[0], end), xlabel=canvas.distances_along_x(ax, study, end))
 
     pairs = counted(len(distances), "pair")
-    of_rows = counted(len(study.dataset), wording.row_noun(study))
+    of_rows = counted(len(study.dataset), study.row_noun)
     if len(distances) < pair_count(len(study.dataset)):
         notes = f"The {pairs} in a sample of {len(rows):,} of the {of_rows}"
     else:
         notes = f"{pairs} of {of_rows}"
     notes += f", in bins of {edges[1] - edges[0]:.3g}."
-    sheet.heading(ax, "Pairwise distances", notes, sheet.mark_cuts(ax, cuts))
-    return sheet.finish(ax)
+    canvas.heading(ax, "Pairwise distances", notes, canvas.mark_cuts(ax, cuts))
+    return canvas.finish(ax)
 
 
 def _cuts(clusterings: Sequence[Clustering]) -> list[tuple[float, str]]:
@@ -72,7 +71,7 @@ def _cuts(clusterings: Sequence[Clustering]) -> list[tuple[float, str]]:
     linkages = defaultdict(list)
     for clustering in clusterings:
         for partition in clustering.partitions:
-            place = cut_position(tree_of(clustering), partition)
+            place = cut_position(needs_tree(clustering.tree), partition)
             linkages[place, partition.cut].append(clustering.linkage)
     return [
         (
@@ -89,7 +88,7 @@ def _bin_edges(study: Study, distances: np.ndarray) -> np.ndarray:
     width = largest / np.clip(2 * np.sqrt(len(distances)), 10, MOST_BINS)
     start = 0.0
     if study.dataset.kind == "sequences":
-        scale, middle = matrix_of(study).scale, len(study.dataset) // 2
+        scale, middle = study.matrix.scale, len(study.dataset) // 2
         step = np.gcd(study.settings.mismatch, study.settings.gap)
         step = step / scale.of(middle, middle) if scale else step
         start, width = -step / 2, step * ceil(width / step)
@@ -99,9 +98,8 @@ def _bin_edges(study: Study, distances: np.ndarray) -> np.ndarray:
 def _sole_groups(study: Study, groups: list[str]) -> np.ndarray:
     """Per row, a number for the group that all its records are in, else 0."""
     numbers = {name: number for number, name in enumerate(dict.fromkeys(["", *groups]))}
-    rows = study.dataset.records.rows
-    of_record = np.array([numbers[name] for name in groups])[rows >= 0]
-    rows = rows[rows >= 0]
+    records = study.dataset.records
+    of_record, rows = np.array([numbers[name] for name in groups])[records.kept], records.kept_rows
     of_row = np.zeros(len(study.dataset), np.int64)
     of_row[rows] = of_record
     of_row[rows[of_row[rows] != of_record]] = 0

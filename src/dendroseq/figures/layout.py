@@ -7,7 +7,7 @@ from math import floor, log10, sqrt
 import numpy as np
 
 from dendroseq.cuts.clustering import Clustering, Partition
-from dendroseq.errors import SettingsError
+from dendroseq.study import needs_tree
 from dendroseq.words import counted
 
 
@@ -38,12 +38,6 @@ class Layout:
         return clusters
 
 
-def tree_of(clustering: Clustering) -> np.ndarray:
-    if clustering.tree is None:
-        raise SettingsError("tree: false builds no tree to draw; plot the cluster sizes instead")
-    return clustering.tree
-
-
 def lay_out(tree: np.ndarray) -> Layout:
     rows = len(tree) + 1
     sizes = np.concatenate([np.ones(rows), tree[:, 3]]).astype(np.int64)
@@ -63,35 +57,35 @@ def lay_out(tree: np.ndarray) -> Layout:
 def cut_position(tree: np.ndarray, partition: Partition) -> float:
     """Where to draw a cut: at its own height, or else midway to the next merge."""
     made = len(tree) + 1 - len(partition)
-    if partition.cut.kind in ("distance", "identity") or made == len(tree):
+    if partition.cut.is_threshold or made == len(tree):
         return partition.height
     return float(partition.height + tree[made, 2]) / 2
 
 
 def named_cuts(clustering: Clustering) -> list[tuple[float, str]]:
-    tree = tree_of(clustering)
+    tree = needs_tree(clustering.tree)
     return [
         (cut_position(tree, each), f"cut {each.cut}: {counted(len(each), 'cluster')}")
         for each in clustering.partitions
     ]
 
 
-def axis_reach(clustering: Clustering) -> float:
+def axis_end(clustering: Clustering) -> float:
     """The height up to which an axis must run to show the root and every cut."""
     cuts = (height for height, _ in named_cuts(clustering))
-    return float(max(tree_of(clustering)[:, 2].max(initial=0), *cuts)) or 1
+    return float(max(needs_tree(clustering.tree)[:, 2].max(initial=0), *cuts)) or 1
 
 
-def is_crowded(tree: np.ndarray, reach: float) -> bool:
-    """Whether, on a linear axis up to `reach`, most merges would be squeezed against the leaves."""
-    return bool(len(tree) >= 20 and np.median(tree[:, 2]) < 0.1 * reach)
+def is_crowded(tree: np.ndarray, end: float) -> bool:
+    """Whether, on a linear axis up to `end`, most merges would be squeezed against the leaves."""
+    return bool(len(tree) >= 20 and np.median(tree[:, 2]) < 0.1 * end)
 
 
-def square_root_ticks(reach: float) -> list[float]:
+def square_root_ticks(end: float) -> list[float]:
     """The roundest numbers that have room on a square-root axis."""
-    ticks, top = [0.0], floor(log10(reach))
+    ticks, top = [0.0], floor(log10(end))
     for digit, power in product((1, 5, 2, 3, 4), range(top, top - 3, -1)):
         tick = float(f"{digit}e{power}")
-        if tick <= reach and all(abs(sqrt(tick) - sqrt(t)) > 0.11 * sqrt(reach) for t in ticks):
+        if tick <= end and all(abs(sqrt(tick) - sqrt(t)) > 0.11 * sqrt(end) for t in ticks):
             ticks.append(tick)
     return sorted(ticks)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendroseq.figures import palette
-from dendroseq.figures.wording import group_title, one_line
-from dendroseq.pairwise.study import Study
+from dendroseq.study import Study
+from dendroseq.words import drawable
 
 TIMES = "\N{MULTIPLICATION SIGN}"
 
@@ -24,8 +24,7 @@ class Groups:
 
 
 def record_counts(study: Study) -> np.ndarray:
-    rows = study.dataset.records.rows
-    return np.bincount(rows[rows >= 0], minlength=len(study.dataset))
+    return np.bincount(study.dataset.records.kept_rows, minlength=len(study.dataset))
 
 
 def plain_names(study: Study, rows: Iterable[int]) -> list[str]:
@@ -37,7 +36,7 @@ def plain_names(study: Study, rows: Iterable[int]) -> list[str]:
         for row, label in of_record:
             if label and row in labels:
                 labels[row].add(label)
-    return [one_line(_few(sorted(labels[row])) or study.dataset.names[row]) for row in rows]
+    return [drawable(_few(sorted(labels[row])) or study.dataset.names[row]) for row in rows]
 
 
 def leaf_names(study: Study, rows: Iterable[int]) -> list[str]:
@@ -53,24 +52,24 @@ def leaf_names(study: Study, rows: Iterable[int]) -> list[str]:
 def groups_of(study: Study) -> Groups | None:
     if study.annotation.groups is None:
         return None
-    rows = study.dataset.records.rows
-    values = [study.annotation.groups[record] for record in np.flatnonzero(rows >= 0).tolist()]
+    records = study.dataset.records
+    values = [study.annotation.groups[record] for record in records.kept.tolist()]
     tally = Counter(values)
     ranked = sorted(filter(None, tally), key=lambda value: (-tally[value], value))
     named, rare = ranked[: len(palette.GROUPS)], ranked[len(palette.GROUPS) :]
 
-    entries = [(one_line(v), c, [v]) for v, c in zip(named, palette.GROUPS, strict=False)]
+    entries = [(drawable(v), c, [v]) for v, c in zip(named, palette.GROUPS, strict=False)]
     if rare:
         entries.append(
-            (one_line(rare[0]) if len(rare) == 1 else f"{len(rare):,} others", palette.OTHER, rare)
+            (drawable(rare[0]) if len(rare) == 1 else f"{len(rare):,} others", palette.OTHER, rare)
         )
     if "" in tally:
         entries.append(("no value", "#ffffff", [""]))
     column = {value: index for index, (_, _, members) in enumerate(entries) for value in members}
     counts = np.zeros((len(study.dataset), len(entries)), np.int64)
-    np.add.at(counts, (rows[rows >= 0], np.array([column[value] for value in values])), 1)
+    np.add.at(counts, (records.kept_rows, np.array([column[value] for value in values])), 1)
     names, colours, _ = zip(*entries, strict=True)
-    return Groups(group_title(study.settings), list(names), list(colours), counts)
+    return Groups(study.group_title, list(names), list(colours), counts)
 
 
 def _few(labels: list[str]) -> str:

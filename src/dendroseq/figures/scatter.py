@@ -1,4 +1,7 @@
-"""The rows as points on a plane, coloured by cluster."""
+"""The rows as points on a plane, coloured by cluster: as given, or by principal coordinates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,21 +9,69 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from dendroseq.condensed import evenly
 from dendroseq.cuts.clustering import Partition
-from dendroseq.figures import margin, palette, sheet, wording
+from dendroseq.figures import canvas, palette, sidebar
+from dendroseq.figures.canvas import SMALL
 from dendroseq.figures.leaves import leaf_names
 from dendroseq.figures.lettering import text_width
-from dendroseq.figures.ordination import Coordinates, coordinates_of
-from dendroseq.figures.sheet import SMALL
-from dendroseq.pairwise.study import Study
-from dendroseq.words import counted
+from dendroseq.pairwise.matrix import Matrix
+from dendroseq.study import Study
+from dendroseq.words import LINKAGE_TITLES, counted
+
+MOST_EXACT = 500
+LANDMARKS = 250
+MOST_PLACED = 6000
 
 MARKERS = "os^Dv"  # shapes tell clusters apart in grey print too
 MOST_NAMED = 30
 WIDTH, HEIGHT = 290, 240
 
 
-@sheet.styled()
+@dataclass(frozen=True, eq=False)
+class Coordinates:
+    rows: np.ndarray  # those that have a place
+    places: np.ndarray  # len(rows) x 2
+    explained: np.ndarray | None  # each axis's share of the variance; None for own coordinates
+    landmarks: int | None = None  # how many rows set the axes, if not all
+
+
+def coordinates_of(study: Study, partitions: Sequence[Partition]) -> Coordinates:
+    """A sample, where one is needed, includes a member of every cluster that has a colour."""
+    dataset = study.dataset
+    leaders = [each.summary.representative[: len(palette.CLUSTERS)] for each in partitions]
+    rows = np.unique(np.concatenate([evenly(len(dataset), MOST_PLACED), *leaders]))
+    if dataset.kind == "points" and dataset.numbers.shape[1] <= 2:
+        return Coordinates(rows, _two_columns(dataset.numbers[rows]), None)
+    return principal_coordinates(study.matrix, rows)
+
+
+def principal_coordinates(matrix: Matrix, rows: np.ndarray) -> Coordinates:
+    """Classical scaling of some landmarks; other rows are placed by their distances to those.
+
+    The variance is the sum of the positive eigenvalues: edit distances give negative ones too.
+    """
+    exact = len(rows) <= MOST_EXACT
+    chosen = evenly(len(rows), len(rows) if exact else LANDMARKS)
+    squares = matrix.between(rows[:, None], rows[chosen]) ** 2
+    squares -= squares[chosen].mean(axis=0)
+    products = -0.5 * (squares - squares.mean(axis=1, keepdims=True))
+    variances, axes = np.linalg.eigh(products[chosen])
+
+    real = np.flatnonzero(variances > 1e-9 * variances[-1])[::-1]
+    places = products @ axes[:, real[:2]] / np.sqrt(variances[real[:2]])
+    # An eigenvector's sign is arbitrary, and would differ from one machine to the next.
+    places *= np.where((places**3).sum(axis=0) < 0, -1, 1)
+    explained = variances[real[:2]] / variances[real].sum()
+    landmarks = None if exact else LANDMARKS
+    return Coordinates(rows, _two_columns(places), _two_columns(explained[None])[0], landmarks)
+
+
+def _two_columns(table: np.ndarray) -> np.ndarray:
+    return np.pad(table, ((0, 0), (0, 2 - table.shape[1])))
+
+
+@canvas.styled()
 def scatter(
     study: Study,
     partition: Partition,
@@ -33,7 +84,7 @@ def scatter(
     `linkage` only names the figure.
     """
     coordinates = coordinates or coordinates_of(study, [partition])
-    ax = sheet.axes_for(ax, WIDTH, HEIGHT)
+    ax = canvas.axes_for(ax, WIDTH, HEIGHT)
     _draw_axes(ax, coordinates)
     _draw_points(ax, study, partition, coordinates)
     if len(coordinates.rows) <= MOST_NAMED:
@@ -41,21 +92,21 @@ def scatter(
     found = f"{counted(len(partition), 'cluster')} (cut: {partition.cut})"
     notes = _notes(study, coordinates)
     if linkage:
-        sheet.heading(ax, wording.LINKAGES[linkage], f"{found} of {notes}")
+        canvas.heading(ax, LINKAGE_TITLES[linkage], f"{found} of {notes}")
     else:
-        sheet.heading(ax, found, notes)
-    return sheet.finish(ax)
+        canvas.heading(ax, found, notes)
+    return canvas.finish(ax)
 
 
 def _draw_axes(ax: Axes, coordinates: Coordinates) -> None:
     low, high = coordinates.places.min(axis=0), coordinates.places.max(axis=0)
-    size = np.array(sheet.size_of(ax))
+    size = np.array(canvas.size_of(ax))
     per_point = (high - low) / size
     # One scale for both axes keeps distances true, unless coordinates have different units.
     if coordinates.explained is not None or per_point.min() * 10 >= per_point.max():
         per_point[:] = per_point.max()
-    reach = 0.56 * size * np.where(per_point > 0, per_point, 2 / size)
-    xlim, ylim = np.transpose([(low + high) / 2 - reach, (low + high) / 2 + reach])
+    radius = 0.56 * size * np.where(per_point > 0, per_point, 2 / size)
+    xlim, ylim = np.transpose([(low + high) / 2 - radius, (low + high) / 2 + radius])
     if coordinates.explained is None:
         titles = ["Coordinate 1", "Coordinate 2"]
     else:
@@ -95,29 +146,29 @@ def _draw_points(ax: Axes, study: Study, partition: Partition, coordinates: Coor
             names.append(f"{cluster} to {len(partition):,} ({records[coloured:].sum():,})")
         else:
             names.append(f"{cluster} ({records[cluster - 1]:,})")
-    margin.legend(ax, 10, f"Cluster ({wording.NOUNS[study.dataset.kind]}s)", handles, names)
+    sidebar.legend(ax, 10, f"Cluster ({study.noun}s)", handles, names)
 
 
 def _name_points(ax: Axes, names: list[str], places: np.ndarray) -> None:
     """Each name goes right or left of its point, wherever it covers nothing; else it is omitted."""
-    spots = ax.transLimits.transform(places) * sheet.size_of(ax)
+    spots = ax.transLimits.transform(places) * canvas.size_of(ax)
     taken = [(x - 3, x + 3, y) for x, y in spots]
     for name, place, (x, y) in zip(names, places, spots, strict=True):
         width = text_width(name, SMALL)
         for shift in (5.5, -5.5 - width):
             left, right = x + shift, x + shift + width
-            inside = left > 0 and right < sheet.size_of(ax)[0] + 8
+            inside = left > 0 and right < canvas.size_of(ax)[0] + 8
             if inside and not any(
                 a < right and left < b and abs(y - at) < SMALL for a, b, at in taken
             ):
                 taken.append((left, right, y))
-                where = sheet.shifted(ax, ax.transData, right=shift)
+                where = canvas.shifted(ax, ax.transData, right=shift)
                 ax.text(place[0], place[1], name, size=SMALL, va="center_baseline", transform=where)
                 break
 
 
 def _notes(study: Study, coordinates: Coordinates) -> str:
-    notes = [f"{wording.census(study)}."]
+    notes = [f"{study.census}."]
     if coordinates.explained is not None:
         axes = (
             f", with axes from {coordinates.landmarks} landmarks" if coordinates.landmarks else ""

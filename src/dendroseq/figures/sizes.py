@@ -6,17 +6,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.figures import margin, palette, sheet, wording
-from dendroseq.pairwise.study import Study
+from dendroseq.figures import canvas, palette, sidebar
+from dendroseq.study import Study
+from dendroseq.words import LINKAGE_TITLES
 
 
-@sheet.styled()
+@canvas.styled()
 def sizes(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figure:
     """Two panels for all cuts: clusters by their number of distinct rows, and rank abundance."""
-    ax = sheet.axes_for(ax, 470, 160)
+    ax = canvas.axes_for(ax, 470, 160)
     ax.set_axis_off()
-    by_size = sheet.axes_for(ax.inset_axes((0, 0, 0.43, 1)), 0, 0)
-    by_rank = sheet.axes_for(ax.inset_axes((0.57, 0, 0.43, 1)), 0, 0)
+    by_size = canvas.axes_for(ax.inset_axes((0, 0, 0.43, 1)), 0, 0)
+    by_rank = canvas.axes_for(ax.inset_axes((0.57, 0, 0.43, 1)), 0, 0)
     partitions = clustering.partitions
     colours = [palette.GROUPS[index % len(palette.GROUPS)] for index in range(len(partitions))]
 
@@ -32,25 +33,23 @@ def sizes(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figur
         lines += by_rank.plot(*_steps(partition.summary.abundance), color=colour, linewidth=1.3)
 
     most = max(counts.max() for counts in classes)
-    sheet.count_on_log_scale(by_size, "y", most)
+    canvas.count_on_log_scale(by_size, "y", most)
     by_size.set(ylim=(0.7, 1.4 * most), xlim=(0, max(4, *map(len, classes))), ylabel="Clusters")
-    by_size.set_xlabel(f"Cluster size ({wording.row_noun(study)}s)")
+    by_size.set_xlabel(f"Cluster size ({study.row_noun}s)")
     by_size.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     by_size.xaxis.set_major_formatter(lambda power, _: f"{2**power:,.0f}")
 
     ranks = max(map(len, partitions)) + 1
     largest = max(partition.summary.abundance[0] for partition in partitions)
-    sheet.count_on_log_scale(by_rank, "x", ranks)
-    sheet.count_on_log_scale(by_rank, "y", largest)
+    canvas.count_on_log_scale(by_rank, "x", ranks)
+    canvas.count_on_log_scale(by_rank, "y", largest)
     by_rank.set(xlim=(0.9, 1.2 * ranks), ylim=(0.7, 1.4 * largest))
     by_rank.set(xlabel="Cluster rank", ylabel="Abundance (copies)")
 
-    margin.legend(ax, 8, "Cut (clusters)", lines, [f"{p.cut} ({len(p):,})" for p in partitions])
-    notes = (
-        f"{wording.census(study)}. Sizes are binned by powers of two; all scales are logarithmic."
-    )
-    sheet.heading(ax, wording.LINKAGES[clustering.linkage], notes)
-    return sheet.finish(ax)
+    sidebar.legend(ax, 8, "Cut (clusters)", lines, [f"{p.cut} ({len(p):,})" for p in partitions])
+    notes = f"{study.census}. Sizes are binned by powers of two; all scales are logarithmic."
+    canvas.heading(ax, LINKAGE_TITLES[clustering.linkage], notes)
+    return canvas.finish(ax)
 
 
 def _steps(abundance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

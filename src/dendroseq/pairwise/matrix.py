@@ -1,23 +1,46 @@
-"""The condensed matrix, and the distances that its entries stand for."""
+"""The condensed matrix, the distances that its entries stand for, and when two of them tie."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from dendroseq.compiling import helper
 from dendroseq.condensed import row_count, row_offsets
+
+TIE = 1e-11
+"""Relative. Above the rounding in a sum of 100,000 floats, far below one edit in a genome."""
+
+Links = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Rows i, rows j, and their distances."""
+
+
+@helper
+def within(distance: Any, height: float) -> Any:
+    """Whether a cut at this height includes the distance. Rounding can't move a cut."""
+    return distance <= height * (1 + TIE)
+
+
+@helper
+def divisor(a: Any, b: Any, shared: float, extra: float) -> Any:
+    """What normalizes the cost of lengths `a` and `b`: `shared` for each letter of the shorter, and
+    `extra` for each further one of the longer; at least 1. For numbers and arrays alike."""
+    difference = abs(a - b)
+    largest = shared * 0.5 * (a + b - difference) + extra * difference
+    return largest + (largest == 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Scale:
-    """What a raw cost is divided by: `shared * shorter + extra * (longer - shorter)`."""
+    """The arguments of `divisor` for some rows. With both costs 0 it changes nothing."""
 
     lengths: np.ndarray  # int64 per row
     shared: int
     extra: int
 
     def of(self, i: np.ndarray | int, j: np.ndarray | int) -> np.ndarray:
-        a, b = self.lengths[i], self.lengths[j]
-        return np.maximum(self.shared * np.minimum(a, b) + self.extra * np.abs(a - b), 1)
+        return divisor(self.lengths[i], self.lengths[j], self.shared, self.extra)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,3 +62,17 @@ class Matrix:
         found = self.values[row_offsets(len(self))[low] + high]
         distances = np.where(low == high, 0.0, found.astype(np.float64))
         return distances / self.scale.of(i, j) if self.scale else distances
+
+    def lines(self) -> Iterator[np.ndarray]:
+        """For each row but the last, its float distances to the rows after it."""
+        n = len(self)
+        rows = np.arange(n)
+        for i, offset in enumerate(row_offsets(n)[:-1].tolist()):
+            line = self.values[offset + i + 1 : offset + n].astype(np.float64)
+            yield line / self.scale.of(i, rows[i + 1 :]) if self.scale else line
+
+    def pairs_within(self, height: float) -> Iterator[Links]:
+        """Batches of all pairs i < j within a cut, sorted by i and then j."""
+        for i, line in enumerate(self.lines()):
+            if len(near := np.flatnonzero(within(line, height))):
+                yield np.full(len(near), i), near + i + 1, line[near]

@@ -9,9 +9,7 @@ import numpy as np
 
 from dendroseq.condensed import members_of, pair_count, row_offsets
 
-SIDE = (
-    4096  # sequences along a square: its distances fit the CPU's cache while they are put in order
-)
+SIDE = 4096  # sequences along a square: its distances fit the CPU's cache as they are put in order
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from dendroseq.condensed import members_of
 from dendroseq.errors import InputError
-from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.reading.dataset import Dataset
 
 
 def point_distances(dataset: Dataset, metric: str) -> np.ndarray:
@@ -14,8 +14,7 @@ def point_distances(dataset: Dataset, metric: str) -> np.ndarray:
     from scipy.spatial.distance import pdist
 
     # Variances are those of all records, though identical points share a row.
-    rows = dataset.records.rows
-    every = dataset.numbers[np.sort(rows[rows != LEFT_OUT])]
+    every = dataset.numbers[np.sort(dataset.records.kept_rows)]
     options: dict[str, Any] = {}
     if len(dataset) == 1:
         return np.empty(0)

@@ -53,8 +53,8 @@ def each(
     found[lopsided] = [*in_threads(shorter_first, np.flatnonzero(lopsided).tolist(), threads)]
     waiting, band = np.flatnonzero(~lopsided), max(likely, 1)
     while len(waiting):
-        sides = ([side[k] for k in waiting.tolist()] for side in (first, second))
-        found[waiting] = _on_strands(cpdist, *sides, scoring, band, threads)
+        ours, theirs = ([side[k] for k in waiting.tolist()] for side in (first, second))
+        found[waiting] = _on_strands(cpdist, ours, theirs, scoring, band, threads)
         waiting, band = waiting[found[waiting] > band], 2 * band
     return found
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dendroseq.pairwise.matrix import Scale
+from dendroseq.pairwise.matrix import Matrix, Scale
 from dendroseq.reading.letters import BASES
 from dendroseq.settings import Settings
 
@@ -36,6 +36,10 @@ class Scoring:
         """Whether rapidfuzz serves this with a fast method, and not cell by cell."""
         return self.is_levenshtein and (self.mismatch == self.gap or self.mismatch >= 2 * self.gap)
 
+    @property
+    def strands(self) -> int:
+        return 2 if self.strand == "both" else 1
+
     def overhangs(self, longest: int) -> tuple[int, int]:
         """How many letters at each end may overhang for free: of the shorter, of the longer."""
         if isinstance(self.end_gaps, int):
@@ -57,6 +61,10 @@ class Scoring:
         if self.end_gaps == "free":
             return Scale(lengths, min(self.mismatch, self.gap), 0)
         return Scale(lengths, min(self.mismatch, 2 * self.gap), self.gap)
+
+    def matrix(self, values: np.ndarray, lengths: np.ndarray, normalize: bool) -> Matrix:
+        """Raw costs between sequences of these lengths, to be read as they are or normalized."""
+        return Matrix(values, self.scale(lengths) if normalize else None)
 
     def dtype(self, lengths: np.ndarray) -> np.dtype:
         """The narrowest type that holds any distance between sequences of these lengths."""

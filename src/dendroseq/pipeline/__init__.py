@@ -1,1 +1,4 @@
-"""The stages as jobs that read and write files, for the workflow's rules to run."""
+"""The stages as jobs that read and write files, and all that Snakemake needs to run them."""
+
+WORK = ".dendroseq"
+"""The folder in `outdir` for logs and working files."""

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from dendroseq.caching.blocks import BlockCache
-from dendroseq.caching.plan import Block
 from dendroseq.condensed import pair_count
-from dendroseq.exports.api import MAX_SQUARE_RECORDS
+from dendroseq.exports.square import MAX_RECORDS
 from dendroseq.machine import require_disk
-from dendroseq.pairwise import needs
-from dendroseq.pipeline import layout
-from dendroseq.pipeline.job import Job
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.reading.dataset import Dataset
+from dendroseq.settings import Settings
+from dendroseq.stages import matrix_bytes, tree_bytes
 from dendroseq.words import counted, size_in_words, time_in_words
 
 BASE_BYTES = 600e6  # Python with its libraries, and blocks or a figure
@@ -26,77 +25,63 @@ EXPORT_SECONDS = 1e-7  # per pair of records
 
 @dataclass(frozen=True)
 class Estimate:
-    """`members` are the rows of the largest tree to be built; None while only searching."""
+    settings: Settings
+    dataset: Dataset
+    rows: np.ndarray  # of the largest tree to be built; none while only searching
+    pairs: int  # that the cache lacks
+    dataset_bytes: int  # on disk
 
-    job: Job
-    cache: BlockCache
-    members: np.ndarray | None
-
-    def require_memory(self) -> None:
-        """What a cluster's nodes hold is not known here; its scheduler will say."""
-        if self.members is not None and self.job.local:
-            needs.require_room(self.job.dataset, self.job.settings, self.members)
-
-    def require_disk(self, blocks: list[Block]) -> None:
-        settings, old = self.job.settings, self.job.path(layout.MATRIX)
-        result = self._result_bytes - (old.stat().st_size if old.exists() else 0)
+    def require_disk(self) -> None:
+        outdir = Path(self.settings.outdir)
+        replaced = sum(old.stat().st_size for old in outdir.glob("distances.npy"))
         require_disk(
-            {Path(settings.cache): self._cache_bytes(blocks), Path(settings.outdir): result},
-            f"the distances of {len(self.job.dataset):,} rows",
-            "free some (see: dendroseq cache), choose another outdir or cache, or set tree: false",
+            {Path(self.settings.cache): self._cache_bytes, outdir: self._result_bytes - replaced},
+            f"the distances of {len(self.dataset):,} rows",
+            "free some (see: dendroseq cache), or choose another outdir or cache",
         )
 
-    def resources(self, chunks: list[list[Block]]) -> dict[str, dict[str, int]]:
+    def resources(self, slowest_chunk: float) -> dict[str, dict[str, int]]:
         """For each kind of job."""
-        slowest = max((sum(map(self.cache.seconds, chunk)) for chunk in chunks), default=0)
-        kernel = KERNEL_BYTES * int(self.cache.lengths.max(initial=0))
-        records = min(len(self.job.dataset.records.ids), MAX_SQUARE_RECORDS)
+        kernel = KERNEL_BYTES * int(self.dataset.lengths.max(initial=0))
+        records = min(len(self.dataset.records.ids), MAX_RECORDS)
         threads = {"threads": min(8, 1 + int(self._tree_seconds))}
         return {
             "light": _resources(self._light_bytes, 0),
-            "chunk": _resources(self._light_bytes + kernel, slowest),
+            "chunk": _resources(self._light_bytes + kernel, slowest_chunk),
             "matrix": _resources(self._memory, 3 * self._tree_seconds) | threads,
             "export": _resources(self._memory, EXPORT_SECONDS * records**2),
         }
 
-    def in_words(self, chunks: list[list[Block]]) -> str:
-        blocks = [block for chunk in chunks for block in chunk]
-        verb = "search" if self.members is None else "compute"
-        trees = self._tree_seconds * len(self.job.settings.linkages)
+    def in_words(self, chunks: int, seconds: float) -> str:
+        trees = self._tree_seconds * len(self.settings.linkages)
         return (
-            f"Plan: {counted(sum(map(len, blocks)), 'pair')} to "
-            f"{verb} in {counted(len(chunks), 'chunk')}. "
-            f"About {time_in_words(sum(map(self.cache.seconds, blocks)) + trees)} of CPU time, "
+            f"Plan: {counted(self.pairs, 'pair')} to {'compute' if len(self.rows) else 'search'} "
+            f"in {counted(chunks, 'chunk')}. About {time_in_words(seconds + trees)} of CPU time, "
             f"{size_in_words(self._memory)} of memory a job, and "
-            f"{size_in_words(self._cache_bytes(blocks) + self._result_bytes)} of disk."
+            f"{size_in_words(self._cache_bytes + self._result_bytes)} of disk."
         )
 
     @property
     def _light_bytes(self) -> float:
-        return BASE_BYTES + DATASET_GROWTH * self.job.path(layout.DATASET).stat().st_size
+        return BASE_BYTES + DATASET_GROWTH * self.dataset_bytes
 
     @property
     def _memory(self) -> float:
-        if self.members is None:
-            return self._light_bytes
-        return self._light_bytes + needs.tree_bytes(
-            self.job.dataset, self.job.settings, self.members
-        )
+        return self._light_bytes + tree_bytes(self.settings, self.dataset, self.rows)
 
     @property
     def _tree_seconds(self) -> float:
-        return 0 if self.members is None else TREE_SECONDS * pair_count(len(self.members))
+        return TREE_SECONDS * pair_count(len(self.rows))
 
     @property
     def _result_bytes(self) -> int:
-        if self.members is None or not self.job.settings.tree:
-            return 0
-        return needs.matrix_bytes(self.job.dataset, self.job.settings, self.members)
+        return matrix_bytes(self.settings, self.dataset, self.rows) * self.settings.tree
 
-    def _cache_bytes(self, blocks: list[Block]) -> int:
-        if self.members is None:
-            return FOREST_BYTES * len(self.job.dataset) * bool(blocks)
-        return sum(map(len, blocks)) * self.cache.scoring.dtype(self.cache.lengths).itemsize
+    @property
+    def _cache_bytes(self) -> int:
+        if not len(self.rows):
+            return FOREST_BYTES * len(self.dataset) * bool(self.pairs)
+        return self.pairs * Scoring.of(self.settings).dtype(self.dataset.lengths).itemsize
 
 
 def _resources(memory: float, seconds: float) -> dict[str, int]:

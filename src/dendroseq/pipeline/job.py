@@ -1,7 +1,8 @@
-"""One job's view of the run: its settings, and the working files that jobs hand each other."""
+"""One job's view of the run: the files that its rule names, and what they hold."""
 
 import io
 import json
+import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,67 +11,145 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from dendroseq import stages
 from dendroseq.caching.files import npy_parts
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.pairwise.matrix import Matrix
-from dendroseq.pairwise.study import Study, scaled_matrix
-from dendroseq.pipeline import layout
-from dendroseq.reading.annotation import annotate
+from dendroseq.pipeline import WORK
+from dendroseq.pipeline.receipts import Receipts, fingerprints
+from dendroseq.reading.annotation import Annotation
 from dendroseq.reading.dataset import Dataset
-from dendroseq.settings import Settings
+from dendroseq.settings import Settings, resolve
+from dendroseq.study import Distances, Study
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Job:
+    rule: str
+    flags: dict[str, list[str]]
     settings: Settings
-    ticket: str
     local: bool  # whether all jobs run on this machine
-    threads: int
+    started: float  # when the run did
 
-    def path(self, file: str) -> Path:
-        return Path(self.settings.outdir, file)
+    @classmethod
+    def parse(cls, words: list[str], run: dict[str, Any]) -> "Job":
+        flags: dict[str, list[str]] = {}
+        for word in words[1:]:
+            if word.startswith("--"):
+                values = flags[word[2:]] = []
+            else:
+                values.append(word)
+        return cls(words[0], flags, resolve(run["settings"]), run["local"], run["started"])
 
-    def save(self, file: str, value: Any) -> None:
-        """As .npy, JSON or MessagePack, by the file's name. Never as a pickle."""
-        if file.endswith(".npy"):
-            with self.path(file).open("wb") as handle:
-                handle.writelines(npy_parts(value))
-        elif file.endswith(".json"):
-            self.path(file).write_text(json.dumps(value, indent=2) + "\n")
-        else:
-            self.path(file).write_bytes(msgspec.msgpack.encode(value, enc_hook=_encode))
+    def value(self, flag: str) -> str:
+        return self.flags[flag][0]
 
-    def load(self, file: str, kind: type[T]) -> T:
-        data = self.path(file).read_bytes()
-        if file.endswith(".json"):
-            return json.loads(data)
-        return msgspec.msgpack.decode(data, type=kind, dec_hook=_decode)
+    def paths(self, flag: str) -> list[Path]:
+        return list(map(Path, self.flags.get(flag, [])))
 
-    def mapped(self, file: str) -> np.ndarray:
-        """Jobs on one machine share its memory, and read only what they use."""
-        return np.asarray(np.load(self.path(file), mmap_mode="r"))
+    def path(self, flag: str) -> Path:
+        return self.paths(flag)[0]
+
+    @property
+    def name(self) -> str:
+        """Such as `tree-mean`."""
+        return self.path("log").stem
+
+    @property
+    def outdir(self) -> Path:
+        return self.path("log").parents[2]
+
+    @property
+    def threads(self) -> int:
+        return int(self.flags.get("threads", [1])[0])
+
+    @cached_property
+    def checksums(self) -> list[dict[str, str]]:
+        """Of the input files, as `read` found them."""
+        return load((self.paths("dataset") or self.outputs("dataset"))[2], list)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        return fingerprints(self.settings, self.checksums)
+
+    @property
+    def cache(self) -> Path:
+        return Path(self.settings.cache)
 
     @cached_property
     def dataset(self) -> Dataset:
-        return replace(self.load(layout.DATASET, Dataset), numbers=self.mapped(layout.NUMBERS))
+        records, numbers, _ = self.paths("dataset")
+        return replace(load(records, Dataset), numbers=mapped(numbers))
 
     @cached_property
-    def sequences(self) -> list[bytes]:
-        return self.load(layout.SEQUENCES, list[bytes])
-
-    @cached_property
-    def matrix(self) -> Matrix:
-        return scaled_matrix(self.mapped(layout.MATRIX), self.dataset.sequences, self.settings)
+    def distances(self) -> Distances:
+        measured = mapped(self.path("distances"))
+        return stages.distances(self.settings, self.dataset, measured, self.threads)
 
     @cached_property
     def study(self) -> Study:
-        matrix = self.matrix if self.settings.tree else None
-        return Study(self.settings, self.dataset, annotate(self.dataset, self.settings), matrix)
+        annotation = load(self.path("annotation"), Annotation)
+        return Study(self.settings, self.dataset, annotation, self.distances)
 
-    def clustering(self, linkage: str) -> Clustering:
-        return self.load(layout.CLUSTERING.format(linkage=linkage), Clustering)
+    @cached_property
+    def clusterings(self) -> list[Clustering]:
+        return [load(path, Clustering) for path in self.paths("clustering")]
+
+    @property
+    def drafts(self) -> Path:
+        """Outputs are written here, so that no file in `outdir` is half-done or lacks a receipt."""
+        return self.outdir / WORK / "drafts" / self.name
+
+    def outputs(self, name: str) -> list[Path]:
+        """Where to write the files of `--output-name`. The names of their folders are kept."""
+        drafts = [self.drafts / self.in_outdir(path) for path in self.paths(f"output-{name}")]
+        for draft in drafts:
+            draft.parent.mkdir(parents=True, exist_ok=True)
+        return drafts
+
+    def output(self, name: str) -> Path:
+        return self.outputs(name)[0]
+
+    def in_outdir(self, path: Path) -> str:
+        return str(path.relative_to(self.outdir))
+
+    def publish(self) -> None:
+        """Issues the receipt, and moves the outputs to their places."""
+        flags = (flag for flag in self.flags if flag.startswith("output-"))
+        names = [self.in_outdir(path) for flag in flags for path in self.paths(flag)]
+        receipts = Receipts(self.outdir)
+        if not all(name.startswith(WORK) for name in names):
+            receipts.retract_report()
+        if self.rule not in ("plan", "chunk"):  # a plan is current once it has been carried out
+            fingerprint = self.fingerprints.get(self.rule) or self.fingerprints[self.name]
+            plans = {self.in_outdir(plan): plan for plan in self.paths("plan")}
+            drafts = {name: self.drafts / name for name in names}
+            receipts.issue(self.name, fingerprint, drafts | plans)
+        for name in names:
+            shutil.move(self.drafts / name, self.outdir / name)
+
+
+def save(path: Path, value: Any) -> None:
+    """As .npy, JSON or MessagePack, by the file's name. Never as a pickle."""
+    if path.suffix == ".npy":
+        with path.open("wb") as file:
+            file.writelines(npy_parts(np.ascontiguousarray(value)))
+    elif path.suffix == ".json":
+        path.write_text(json.dumps(value, indent=2) + "\n")
+    else:
+        path.write_bytes(msgspec.msgpack.encode(value, enc_hook=_encode))
+
+
+def load(path: Path, kind: type[T]) -> T:
+    if path.suffix == ".json":
+        return json.loads(path.read_bytes())
+    return msgspec.msgpack.decode(path.read_bytes(), type=kind, dec_hook=_decode)
+
+
+def mapped(path: Path) -> np.ndarray:
+    """Jobs on one machine share its memory, and read only what they use."""
+    return np.asarray(np.load(path, mmap_mode="r"))
 
 
 def _encode(value: np.ndarray | np.generic) -> Any:

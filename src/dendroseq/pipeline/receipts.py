@@ -1,167 +1,159 @@
-"""Which results are current.
+"""Which files in `outdir` are current, and which are dendroseq's at all.
 
-A finished stage leaves a receipt: a fingerprint of all that it depended on (input, settings and
-dendroseq's source), and a checksum of each file that it wrote. A stage is current while both still
-hold. Neither times nor Snakemake's own records are trusted for that.
+A finished job leaves a *receipt*: a checksum of each file that it wrote, and a *fingerprint* of all
+that it depended on (input, settings and dendroseq's source). Its files are current while both
+still hold. Neither times nor Snakemake's own records are trusted for that.
 """
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_128
 
 from dendroseq.bundle import source_digest
-from dendroseq.pipeline.layout import TICKETS, WORK, Stage, stages
+from dendroseq.pipeline import WORK
 from dendroseq.reading.files import input_files
 from dendroseq.settings import Settings
 
-Checksums = list[dict[str, str]]
+REPORT_FILES = ("report.html", "run.json")
 
 
-@dataclass(frozen=True)
-class Receipt:
-    ticket: str  # names the run that did the stage
-    fingerprint: str  # empty while the stage is under way
-    files: dict[str, str]  # checksums, empty while the stage is under way
-
-
-def input_checksums(settings: Settings) -> Checksums:
+def input_checksums(settings: Settings) -> list[dict[str, str]]:
     return [
         {"path": str(path), "sha256": _digest(path, hashlib.sha256)}
         for path in input_files(settings.input)
     ]
 
 
+def fingerprints(settings: Settings, inputs: list[dict[str, str]]) -> dict[str, str]:
+    """For each rule or job that leaves receipts. A key counts wherever it is not excused."""
+    logistics = {"outdir", "cache", "engine", "chunks", "linkages"}
+    looks = {"label_by", "figure_formats"}
+    clusters = {"cuts", "metadata", "color_by"}
+    after_cuts = logistics | looks | {"exports"}
+    after_tree = after_cuts | clusters
+    ignored = {
+        "read": after_tree | {"normalize", "mismatch", "gap", "metric", "tree"},
+        "annotate-groups": after_cuts | {"cuts"},
+        "annotate-labels": after_cuts - looks | {"cuts"},
+        "distances": after_tree | {"normalize"} if settings.tree else after_tree - {"cuts"},
+        "tree": after_tree,
+        "cuts": after_cuts,
+        "figures": after_cuts - looks,
+        "exports": after_cuts - {"exports"},
+        "matrix_exports": after_tree - {"exports"},
+        "histogram": set(),
+        "summary": set(),
+    }
+    values = settings.plain() | {"source": source_digest(), "checksums": inputs}
+    if settings.metadata and Path(settings.metadata).exists():  # a parent workflow may be making it
+        values["metadata"] = settings.metadata, _digest(Path(settings.metadata))
+    counting = {rule: [v for k, v in values.items() if k not in ignored[rule]] for rule in ignored}
+    return {rule: xxh3_128(ascii((rule, counting[rule])).encode()).hexdigest() for rule in ignored}
+
+
+class Receipt(NamedTuple):
+    fingerprint: str
+    files: dict[str, str]  # names under `outdir`, and their checksums
+
+
 @dataclass(frozen=True)
 class Receipts:
-    settings: Settings
+    outdir: Path
 
-    @property
-    def outdir(self) -> Path:
-        return Path(self.settings.outdir)
+    def issue(self, job: str, fingerprint: str, written: dict[str, Path]) -> None:
+        """`written` has the content of each file, which may not be in its place yet."""
+        receipt = Receipt(fingerprint, {name: _digest(path) for name, path in written.items()})
+        self._folder.mkdir(exist_ok=True)
+        partial = self._folder / f"{job}.partial"
+        partial.write_text(json.dumps(receipt._asdict()))
+        partial.replace(self._folder / f"{job}.{fingerprint}.json")
 
-    def read(self, name: str) -> Receipt | None:
-        with suppress(OSError, ValueError, TypeError):
-            return Receipt(**json.loads(self._path(name).read_text()))
-        return None
+    def listed(self) -> set[str]:
+        """The files that dendroseq wrote, whatever has become of them."""
+        return {name for receipt in self._all.values() for name in receipt.files}
 
-    def current(self, inputs: Checksums) -> dict[str, str]:
-        """The ticket of each stage that needs no rerun."""
-        tickets: dict[str, str] = {}
-        for name, stage in stages(self.settings).items():
-            receipt = self.read(name)
-            if (
-                receipt
-                and all(earlier in tickets for earlier in stage.after)
-                and receipt.fingerprint == self._fingerprint(stage, inputs)
-                and (self.outdir / TICKETS / receipt.ticket).exists()
-                and all(self._intact(*file) for file in receipt.files.items())
-            ):
-                tickets[name] = receipt.ticket
-        return tickets
+    def current(self, fingerprints: Collection[str]) -> set[str]:
+        """The files that need not be made again."""
+        sound = (r for r in self._all.values() if r.fingerprint in fingerprints)
+        return {name for r in sound if all(map(self._intact, r.files.items())) for name in r.files}
 
-    def at_stake(self) -> set[str]:
-        """The files that a run would write or remove."""
-        earlier = filter(None, (self.read(path.stem) for path in self._paths()))
-        return {*self._wanted, *(file for receipt in earlier for file in receipt.files)}
+    def retract_report(self) -> None:
+        """Once a run changes a result, no report describes the folder until that run ends."""
+        for receipt in self._all.values():
+            self._remove(file for file in receipt.files.items() if file[0] in REPORT_FILES)
 
-    @contextmanager
-    def issuing(self, stage: Stage, ticket: str, inputs: Checksums) -> Iterator[None]:
-        """Wraps a stage's work. Files are listed first, so that a killed run's are known too."""
-        fingerprint = self._fingerprint(stage, inputs)
-        self._retire(stage.name, self._wanted)
-        if stage.name not in ("read", "report"):  # until this run ends, none describes the folder
-            self._retire("report", ())
-        self._write(stage.name, Receipt(ticket, "", dict.fromkeys(stage.files, "")))
-        yield
-        checksums = {file: _digest(self.outdir / file, xxh3_128) for file in stage.files}
-        self._write(stage.name, Receipt(ticket, fingerprint, checksums))
-
-    def tidy(self) -> None:
+    def tidy(self, fingerprints: Collection[str], wanted: set[str]) -> None:
         """Removes what earlier settings left, and notes which files need no second reading."""
-        wanted, verified, tickets = stages(self.settings), {}, set()
-        for path in self._paths():
-            if path.stem not in wanted:
-                self._retire(path.stem, self._wanted)
+        verified = {}
+        for path, receipt in self._all.items():
+            self._remove(file for file in receipt.files.items() if file[0] not in wanted)
+            if receipt.fingerprint in fingerprints and receipt.files.keys() <= wanted:
+                for file in filter(self._intact, receipt.files.items()):
+                    verified[file[0]] = self._state(*file)
+            else:
                 path.unlink()
-            elif receipt := self.read(path.stem):
-                tickets.add(receipt.ticket)
-                for file, checksum in receipt.files.items():
-                    if checksum and self._intact(file, checksum):
-                        verified[file] = self._state(file, checksum)
         (self.outdir / WORK / "verified.json").write_text(json.dumps(verified))
-        for path in (self.outdir / TICKETS).iterdir():
-            if path.name not in tickets:
-                path.unlink()
 
-    def _retire(self, name: str, keep: tuple[str, ...]) -> None:
-        """Deletes a stage's other files than these, unless somebody has edited them."""
-        receipt = self.read(name)
-        for file, checksum in receipt.files.items() if receipt else ():
-            if file not in keep and (not checksum or self._intact(file, checksum)):
-                (self.outdir / file).unlink(missing_ok=True)
+    def _remove(self, files: Iterable[tuple[str, str]]) -> None:
+        """Unless somebody has edited them, or they lie behind a link that leads out of `outdir`."""
+        for name, _ in filter(self._intact, files):
+            if (self.outdir / name).parent.resolve().is_relative_to(self.outdir.resolve()):
+                (self.outdir / name).unlink(missing_ok=True)
                 with suppress(OSError):
-                    for folder in Path(file).parents[:-1]:
-                        if not any(Path(kept).is_relative_to(folder) for kept in self._wanted):
-                            (self.outdir / folder).rmdir()
+                    for folder in Path(name).parents[:-1]:
+                        (self.outdir / folder).rmdir()
 
-    def _fingerprint(self, stage: Stage, inputs: Checksums) -> str:
-        plain, metadata = self.settings.plain(), self.settings.metadata
-        parts: list[Any] = [
-            self._source,
-            inputs,
-            stage.files,
-            {key: plain[key] for key in sorted(stage.keys)},
-        ]
-        if metadata and "metadata" in stage.keys:
-            parts.append(Path(metadata).is_file() and _digest(Path(metadata), xxh3_128))
-        return xxh3_128(json.dumps(parts).encode()).hexdigest()
-
-    def _intact(self, file: str, checksum: str) -> bool:
+    def _intact(self, file: tuple[str, str]) -> bool:
+        name, checksum = file
         with suppress(OSError):
-            if self._verified.get(file) == self._state(file, checksum):
-                return True
-            return _digest(self.outdir / file, xxh3_128) == checksum
+            known = self._verified.get(name) == self._state(name, checksum)
+            return known or _digest(self.outdir / name) == checksum
         return False
 
-    def _state(self, file: str, checksum: str) -> list[Any]:
+    def _state(self, name: str, checksum: str) -> list[Any]:
         """No edit keeps a file's ctime."""
-        status = (self.outdir / file).stat()
+        status = (self.outdir / name).stat()
         return [checksum, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
-    @cached_property
-    def _verified(self) -> dict[str, list[Any]]:
-        with suppress(OSError, ValueError):
-            return json.loads((self.outdir / WORK / "verified.json").read_text())
-        return {}
+    @property
+    def _folder(self) -> Path:
+        return self.outdir / WORK / "receipts"
 
     @cached_property
-    def _wanted(self) -> tuple[str, ...]:
-        return tuple(file for stage in stages(self.settings).values() for file in stage.files)
+    def _all(self) -> dict[Path, Receipt]:
+        """A damaged receipt vouches for nothing."""
+        found = {}
+        for path in self._folder.glob("*.json"):
+            stored = read_json(path)
+            files = stored.get("files")
+            if not (isinstance(files, dict) and all(map(_is_inside, files))):
+                files = {}
+            found[path] = Receipt(str(stored.get("fingerprint")) if files else "", files)
+        return found
 
     @cached_property
-    def _source(self) -> str:
-        return source_digest()
-
-    def _path(self, name: str) -> Path:
-        return self.outdir / WORK / "receipts" / f"{name}.json"
-
-    def _paths(self) -> list[Path]:
-        return list(self._path("any").parent.glob("*.json"))
-
-    def _write(self, name: str, receipt: Receipt) -> None:
-        path = self._path(name)
-        path.parent.mkdir(exist_ok=True)
-        path.with_suffix(".partial").write_text(json.dumps(asdict(receipt)))
-        path.with_suffix(".partial").replace(path)
+    def _verified(self) -> dict[str, Any]:
+        return read_json(self.outdir / WORK / "verified.json")
 
 
-def _digest(path: Path, algorithm: Any) -> str:
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty if the file is gone or damaged."""
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads(path.read_bytes()))
+    return {}
+
+
+def _is_inside(name: str) -> bool:
+    return name.isprintable() and not name.startswith("/") and ".." not in Path(name).parts
+
+
+def _digest(path: Path, algorithm: Any = xxh3_128) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, algorithm).hexdigest()

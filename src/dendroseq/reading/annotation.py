@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dendroseq.errors import SettingsError, nearest
 from dendroseq.reading.dataset import Dataset, Records
+from dendroseq.reading.pipes import without_pipes
 from dendroseq.settings import Settings
 from dendroseq.words import counted, examples
 
@@ -39,7 +40,8 @@ def annotate(dataset: Dataset, settings: Settings) -> Annotation:
     if settings.metadata:
         from dendroseq.reading.metadata import join  # later jobs import this module too
 
-        joined, remarks = join(Path(settings.metadata), records, list(asked.values()))
+        with without_pipes(settings, "metadata") as copied:
+            joined, remarks = join(Path(str(copied.metadata)), records, list(asked.values()))
         columns = columns | joined
     found = {key: _values(key, name, columns, records) for key, name in asked.items()}
     for key, values in found.items():

@@ -9,12 +9,12 @@ from typing import Any
 
 from dendroseq.errors import InputError
 from dendroseq.reading import arrays, memory
-from dendroseq.reading.advice import preset_advice
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.dereplication import dereplicate
 from dendroseq.reading.files import companions, input_files, is_table, sample_names
 from dendroseq.reading.matrices import matrix_dataset
 from dendroseq.reading.matrix_tables import read_square
+from dendroseq.reading.pipes import without_pipes
 from dendroseq.reading.points import points_dataset, read_points
 from dendroseq.reading.pool import Pool
 from dendroseq.reading.sequence_tables import NoSequences
@@ -36,7 +36,12 @@ def read(input: PathLike | Iterable[PathLike], **settings: Any) -> Dataset:
 
 
 def load(settings: Settings) -> Dataset:
-    """The dataset that the files of `settings.input` hold."""
+    """The dataset that the files and pipes of `settings.input` hold."""
+    with without_pipes(settings, "input") as copied:
+        return _load(copied)
+
+
+def _load(settings: Settings) -> Dataset:
     paths = input_files(settings.input)
     samples = sample_names(paths)
     if settings.kind == "sequences":
@@ -54,14 +59,13 @@ def from_memory(data: Any, settings: Settings) -> Dataset:
         return data
     if settings.kind != "sequences":
         return memory.array_dataset(data, settings.kind)
-    dataset = dereplicate(memory.sequence_pool(data, settings.max_ee), memory.SOURCE, settings)
-    return _remarked(dataset, preset_advice(dataset, settings, raw_reads=False))
+    return dereplicate(memory.sequence_pool(data, settings.max_ee), memory.SOURCE, settings)
 
 
 def _sequences(paths: list[Path], samples: list[str], settings: Settings) -> Dataset:
     from dendroseq.reading import formats  # only this needs Biopython, which is slow to import
 
-    pool, raw_reads, barren = Pool(), False, []
+    pool, raw_reads, empty = Pool(), False, []
     named = set(map(Path, settings.input))
     for path, sample in zip(paths, samples, strict=True):
         name, skipped = formats.sniff(path)
@@ -76,13 +80,12 @@ def _sequences(paths: list[Path], samples: list[str], settings: Settings) -> Dat
                 raise
             count = 0
         if not count:
-            barren.append(path)
+            empty.append(path)
     source = settings.input[0] if len(settings.input) == 1 else "input"
     dataset = dereplicate(pool, source, settings)
-    advice = preset_advice(dataset, settings, raw_reads)
     if raw_reads:
         dataset = replace(dataset, most_errors=inf if settings.max_ee is None else settings.max_ee)
-    return _remarked(dataset, [*_files_remark("No sequences in", barren), *advice])
+    return _remarked(dataset, _files_remark("No sequences in", empty))
 
 
 def _matrix(paths: list[Path], sample: str) -> Dataset:

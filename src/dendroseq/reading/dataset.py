@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,16 @@ class Records:
     sizes: np.ndarray  # int64; the copies that the record stands for
     given_ids: dict[int, str] = field(default_factory=dict)  # record -> its id before renaming
 
+    @property
+    def kept(self) -> np.ndarray:
+        """The records that have a row, by their places in the input."""
+        return np.flatnonzero(self.rows != LEFT_OUT)
+
+    @property
+    def kept_rows(self) -> np.ndarray:
+        """The row of each of those."""
+        return self.rows[self.kept]
+
     def headers(self) -> list[str]:
         """Each record's id as given, with its description."""
         return [
@@ -33,7 +44,7 @@ class Records:
         ]
 
     def __repr__(self) -> str:
-        return f"<Records: {len(self.ids):,}, {np.sum(self.rows == LEFT_OUT):,} of them left out>"
+        return f"<Records: {len(self.ids):,}, {len(self.ids) - len(self.kept):,} of them left out>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +72,11 @@ class Dataset:
         """The id that stands for each row. `records.ids` has those of all records."""
         return self.names
 
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """Of each row's sequence."""
+        return np.fromiter(map(len, self.sequences), np.int64, len(self.sequences))
+
     def __len__(self) -> int:
         """The number of rows."""
         return len(self.sizes)
@@ -74,7 +90,7 @@ class Dataset:
 
     def __repr__(self) -> str:
         rows = {"sequences": "distinct sequences", "points": "distinct points"}
-        left_out = np.sum(self.records.rows == LEFT_OUT)
+        left_out = len(self.records.ids) - len(self.records.kept)
         return (
             f"<Dataset: {len(self):,} {rows.get(self.kind, 'matrix rows')} "
             f"from {len(self.records.ids):,} records, {left_out:,} left out>"

@@ -4,22 +4,22 @@ import string
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from Bio.Data.IUPACData import ambiguous_dna_complement, ambiguous_dna_letters, ambiguous_dna_values
+
 from dendroseq.errors import InputError
 
 MAX_LENGTH = 10_000_000
 
 ALPHABET = string.ascii_uppercase.encode() + b"*"
 IGNORED = (string.whitespace + string.digits + "-.").encode()
-BASES = {
-    **{"A": "A", "C": "C", "G": "G", "T": "T", "N": "ACGT"},
-    **{"R": "AG", "Y": "CT", "S": "CG", "W": "AT", "K": "GT", "M": "AC"},
-    **{"B": "CGT", "D": "AGT", "H": "ACT", "V": "ACG"},
-}
+BASES = {code: ambiguous_dna_values[code] for code in ambiguous_dna_letters}
 """The bases that each IUPAC code stands for."""
 
 _NUCLEOTIDE_CODES = "".join(BASES).encode() + b"UX"
 _UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
-_COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHV", b"TGCAYRMKVHDB")
+_COMPLEMENT = bytes.maketrans(
+    *("".join(side).encode() for side in zip(*ambiguous_dna_complement.items(), strict=True))
+)
 
 
 def only_letters(raw: bytes) -> bytes:
@@ -34,14 +34,14 @@ def clean(raw: bytes) -> bytes:
     return only_letters(raw).translate(_UPPER)
 
 
-def strangers(cleaned: bytes) -> bytes:
+def non_letters(cleaned: bytes) -> bytes:
     """The characters that belong in no sequence."""
     return b"" if cleaned.isalpha() else cleaned.translate(None, ALPHABET)
 
 
 def fault(cleaned: bytes) -> str:
     """Why this can't be compared, as the rest of a sentence about it; empty if it can."""
-    if stray := strangers(cleaned):
+    if stray := non_letters(cleaned):
         character = stray.decode(errors="replace")[0]
         return f"holds {character!r}, which is no sequence letter; remove or replace it"
     if len(cleaned) > MAX_LENGTH:
@@ -83,7 +83,7 @@ def looks_like_sequence(text: str) -> bool:
     cleaned = clean(text.encode())
     if (
         not cleaned
-        or strangers(cleaned)
+        or non_letters(cleaned)
         or (1 < len(text) < 12 and text.istitle() and text.isalpha())
     ):
         return False

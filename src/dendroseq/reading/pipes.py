@@ -2,13 +2,15 @@
 
 import re
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from xxhash import xxh3_64
 
+from dendroseq.errors import DendroseqError
 from dendroseq.settings import Settings
 
 # These mean another file in every process, even where it is a regular one.
@@ -19,21 +21,36 @@ def is_pipe(name: str) -> bool:
     return bool(_DESCRIPTOR.fullmatch(name)) or Path(name).is_fifo()
 
 
-def spooled(settings: Settings, folder: Path) -> tuple[Settings, dict[str, str]]:
-    """The settings with each pipe replaced by a copy in `folder`; and the pipe of each copy.
+@contextmanager
+def without_pipes(settings: Settings, *keys: str, folder: Path | None = None) -> Iterator[Settings]:
+    """The settings with each pipe under these keys replaced by a copy, for as long as it is needed.
 
-    The same content gets the same path, so a rerun finds nothing changed.
+    In a given `folder` the same content gets the same path, so a rerun finds nothing changed.
     """
-    names = dict.fromkeys([*settings.input, settings.metadata or ""])
-    copies = {name: _copy(name, folder, place) for place, name in enumerate(filter(is_pipe, names))}
-    inputs = tuple(copies.get(name, name) for name in settings.input)
-    metadata = settings.metadata and copies.get(settings.metadata, settings.metadata)
-    return replace(settings, input=inputs, metadata=metadata), {c: n for n, c in copies.items()}
+    values = {key: getattr(settings, key) for key in keys}
+    names = (name for v in values.values() for name in (v if isinstance(v, tuple) else [v]) if name)
+    if not (pipes := [*filter(is_pipe, dict.fromkeys(names))]):
+        yield settings
+        return
+    with nullcontext(folder) if folder else TemporaryDirectory() as place:
+        copies = {name: _copy(name, Path(place), number) for number, name in enumerate(pipes)}
+        for key, value in values.items():
+            if isinstance(value, tuple):
+                values[key] = tuple(copies.get(name, name) for name in value)
+            else:
+                values[key] = copies.get(value, value)
+        try:
+            yield replace(settings, **values)
+        except DendroseqError as error:
+            message = str(error)
+            for name, copy in copies.items():
+                message = message.replace(copy, name)
+            raise type(error)(message) from None
 
 
-def _copy(name: str, folder: Path, place: int) -> str:
+def _copy(name: str, folder: Path, number: int) -> str:
     folder.mkdir(parents=True, exist_ok=True)
-    checksum = xxh3_64(seed=place)
+    checksum = xxh3_64(seed=number)
     with (
         nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as pipe,
         NamedTemporaryFile(dir=folder, delete=False) as copy,

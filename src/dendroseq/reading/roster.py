@@ -142,7 +142,7 @@ def natural(name: str) -> tuple[str, str]:
 
 
 def row_sizes(records: Records) -> np.ndarray:
-    kept = records.rows != LEFT_OUT
+    kept = records.kept
     sizes = np.zeros(records.rows.max() + 1, np.int64)
     np.add.at(sizes, records.rows[kept], records.sizes[kept])
     return sizes
@@ -150,7 +150,7 @@ def row_sizes(records: Records) -> np.ndarray:
 
 def named_records(records: Records) -> list[int]:
     """The record that stands for each row: the most abundant, and then the lowest id."""
-    kept = np.flatnonzero(records.rows != LEFT_OUT)
+    kept = records.kept
     largest = np.zeros(records.rows.max() + 1, np.int64)
     np.maximum.at(largest, records.rows[kept], records.sizes[kept])
     candidates = kept[records.sizes[kept] == largest[records.rows[kept]]]

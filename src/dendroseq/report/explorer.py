@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.figures import palette, wording
+from dendroseq.figures import palette
 from dendroseq.figures.layout import (
-    axis_reach,
+    axis_end,
     cut_position,
     is_crowded,
     lay_out,
     square_root_ticks,
-    tree_of,
 )
 from dendroseq.figures.leaves import groups_of, leaf_names, record_counts
-from dendroseq.pairwise.study import Study
-from dendroseq.pairwise.ties import TIE
+from dendroseq.pairwise.matrix import TIE
+from dendroseq.study import Study, needs_tree
 
 MOST_RECORDS = 200_000  # beyond this, each row's named record stands for its copies
 MOST_DESCRIPTION_LETTERS = 3_000_000
@@ -26,9 +23,9 @@ MOST_DESCRIPTION_LETTERS = 3_000_000
 def explorer_data(study: Study, clusterings: Sequence[Clustering]) -> dict[str, Any]:
     settings, dataset, groups = study.settings, study.dataset, groups_of(study)
     return {
-        "axis": wording.distance_title(settings),
-        "noun": wording.NOUNS[dataset.kind],
-        "wholeCuts": dataset.kind == "sequences" and not settings.normalize,
+        "axis": study.distance_title,
+        "noun": study.noun,
+        "wholeCuts": study.whole_distances,
         "identityCuts": settings.normalize and settings.mismatch == settings.gap,
         "normalized": settings.normalize,
         "tie": TIE,
@@ -51,7 +48,7 @@ def explorer_data(study: Study, clusterings: Sequence[Clustering]) -> dict[str, 
 def _records(study: Study) -> dict[str, Any]:
     """The clustered records in input order, with the text that a search looks through."""
     records, annotation = study.dataset.records, study.annotation
-    kept = np.flatnonzero(records.rows >= 0).tolist()
+    kept = records.kept.tolist()
     complete = len(kept) <= MOST_RECORDS
     if not complete:
         named = set(study.dataset.names)
@@ -68,12 +65,12 @@ def _records(study: Study) -> dict[str, Any]:
 
 
 def _tree(clustering: Clustering) -> dict[str, Any]:
-    tree, reach = tree_of(clustering), axis_reach(clustering)
+    tree, end = needs_tree(clustering.tree), axis_end(clustering)
     return {
         "children": lay_out(tree).children,
         "heights": tree[:, 2].tolist(),
-        "reach": 1.03 * reach,
-        "squareRootTicks": square_root_ticks(reach) if is_crowded(tree, reach) else None,
+        "reach": 1.03 * end,
+        "squareRootTicks": square_root_ticks(end) if is_crowded(tree, end) else None,
         "cuts": [
             {"name": str(each.cut), "clusters": len(each), "position": cut_position(tree, each)}
             for each in clustering.partitions

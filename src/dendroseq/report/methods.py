@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from dendroseq.cuts.clustering import Clustering
-from dendroseq.figures.wording import NOUNS, clustered_records
-from dendroseq.pairwise.study import Study
 from dendroseq.settings import Cut, Settings
+from dendroseq.study import Study
 from dendroseq.words import counted
 
 LINKAGES = {
@@ -25,7 +24,7 @@ def methods(study: Study, clusterings: Sequence[Clustering], versions: Mapping[s
     software = [f"{name} {versions[key]}" for key, name in SOFTWARE.items() if key in versions]
     return " ".join(
         [
-            f"We clustered {counted(clustered_records(study), NOUNS[study.dataset.kind])} "
+            f"We clustered {counted(study.clustered, study.noun)} "
             f"with dendroseq {versions['dendroseq']}.",
             *_selection(study),
             *_distances(study.settings),
@@ -50,7 +49,7 @@ def _selection(study: Study) -> Iterator[str]:
     ]
     if filters:
         yield f"Sequences were required to have {_listed(filters)}."
-    total, kept = len(dataset.records.ids), clustered_records(study)
+    total, kept = len(dataset.records.ids), study.clustered
     if kept < total:
         yield f"Of {total:,} input records, {total - kept:,} {_were(total - kept)} left out."
     if kept > len(dataset):

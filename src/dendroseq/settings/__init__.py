@@ -8,8 +8,8 @@ from typing import Any
 from dendroseq.bundle import PRESETS
 from dendroseq.errors import SettingsError, nearest
 from dendroseq.settings.conflicts import conflicts
-from dendroseq.settings.cut import Cut
 from dendroseq.settings.keys import KEYS, Settings
+from dendroseq.settings.values import Cut
 
 __all__ = ["KEYS", "Cut", "Settings", "load_yaml", "parse_value", "resolve"]
 

@@ -116,7 +116,7 @@ def _keys_that_need_sequences(settings: Settings) -> Iterator[str]:
 
 def _keys_that_need_a_tree(settings: Settings) -> Iterator[str]:
     for cut in settings.cuts:
-        if cut.kind in ("auto", "count"):
+        if not cut.is_threshold:
             yield (
                 f"cuts: '{cut}' needs the whole tree; with tree: false, "
                 "give a distance (12) or an identity (97%)"

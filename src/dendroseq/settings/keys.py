@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from dendroseq.bundle import EXAMPLE
-from dendroseq.settings.cut import Cut
 from dendroseq.settings.values import (
+    Cut,
     Parser,
     boolean,
     choice,
@@ -23,8 +23,17 @@ METRICS = (
     *("euclidean", "hamming", "jaccard", "jensenshannon", "mahalanobis", "minkowski"),
     *("rogerstanimoto", "russellrao", "seuclidean", "sokalsneath", "sqeuclidean", "yule"),
 )
-MATRIX_EXPORTS = ("tsv", "phylip", "pickle")
-CUT_EXPORTS = ("edges", "similarity", "uc", "clstr", "otu", "biom")
+# Each export's file: directly under `outdir`, or under `<linkage>/<cut>/`.
+MATRIX_EXPORTS = {"tsv": "distances.tsv", "phylip": "distances.phy", "pickle": "distances.pkl"}
+CUT_EXPORTS = {
+    "edges": "edges.tsv",
+    "similarity": "similarity.mtx",
+    "uc": "clusters.uc",
+    "clstr": "clusters.clstr",
+    "otu": "otu_table.tsv",
+    "biom": "otu_table.biom",
+}
+EXPORTS = MATRIX_EXPORTS | CUT_EXPORTS
 
 linkage_name = choice(
     *("min", "max", "mean", "divisive"),
@@ -110,8 +119,8 @@ class Settings:
     )
     exports: tuple[str, ...] = key(
         (),
-        several(choice(*MATRIX_EXPORTS, *CUT_EXPORTS), at_least_one=False),
-        f"Further files: {', '.join(MATRIX_EXPORTS + CUT_EXPORTS)}.",
+        several(choice(*EXPORTS), at_least_one=False),
+        f"Further files: {', '.join(EXPORTS)}.",
     )
     metadata: str | None = key(None, path, "A table about the records, keyed by id.")
     color_by: str | None = key(

@@ -6,8 +6,9 @@ Each parser raises ValueError with the rest of a sentence that starts with the k
 import os
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from dendroseq.errors import nearest
 
@@ -97,3 +98,52 @@ def several(parse_one: Parser[T], at_least_one: bool = True) -> Parser[tuple[T, 
         return tuple(dict.fromkeys(parsed))
 
     return parse
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A place to cut a tree, as the user wrote it. `name` heads its column and names its folder."""
+
+    name: str
+
+    @classmethod
+    def parse(cls, value: Any) -> "Cut":
+        cut = cls("".join(text(value).lower().split()))
+        try:
+            if cut.kind == "count":
+                whole(1)(cut.name.removeprefix("k="))
+            elif cut.kind != "auto" and cut.height < 0:
+                raise ValueError
+        except ValueError:
+            raise ValueError(
+                "should be a distance (12), an identity up to 100% (97%), "
+                "a count of 1 or more (k=5), or auto"
+            ) from None
+        return cut
+
+    @property
+    def kind(self) -> Literal["auto", "count", "identity", "distance"]:
+        if self.name == "auto":
+            return "auto"
+        if self.name.startswith("k="):
+            return "count"
+        return "identity" if self.name.endswith("%") else "distance"
+
+    @property
+    def is_threshold(self) -> bool:
+        """Whether its height is known without the tree."""
+        return self.kind in ("distance", "identity")
+
+    @property
+    def count(self) -> int:
+        """The number of clusters that a `count` cut asks for."""
+        return int(float(self.name.removeprefix("k=")))
+
+    @property
+    def height(self) -> Fraction:
+        """The largest distance within an `identity` or `distance` cut."""
+        given = fraction(self.name.removesuffix("%"))
+        return 1 - given / 100 if self.kind == "identity" else given
+
+    def __str__(self) -> str:
+        return self.name

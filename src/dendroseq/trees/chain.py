@@ -1,9 +1,12 @@
-"""Max and mean linkage by a nearest-neighbour chain that never writes to the matrix.
+"""Max and mean linkage that never write to the matrix.
+
+The method is the nearest-neighbour chain (Benzecri 1982; Murtagh 1983): follow nearest neighbours
+until two clusters are each other's, and merge those.
 
 A cluster is named by its lowest row. Its *totals* are, for every other cluster, the largest
-distance (max) or the weighted sum of distances (mean) between the two. A small pool holds the
+distance (max) or the weighted sum of distances (mean) between the two. A few *slots* hold the
 totals of some clusters. Merges are only logged; held totals catch up with the log when the chain
-visits them. When the pool is full, a small cluster loses its slot, and is read from the matrix
+visits them. When none is free, a small cluster loses its slot, and is read from the matrix
 again if need be. It has at most about twice ROWS_PER_SLOT rows, so time stays quadratic.
 """
 
@@ -12,14 +15,17 @@ from typing import NamedTuple
 import numpy as np
 
 from dendroseq.compiling import compiled, helper, int64
-from dendroseq.pairwise.needs import ROWS_PER_SLOT, slot_count
-from dendroseq.pairwise.ties import TIE, level_ties, restore_decimals
-from dendroseq.trees.merges import Merges
-from dendroseq.trees.rows import LAST_RANK, Rows, rank, read_row
+from dendroseq.pairwise.matrix import TIE
+from dendroseq.trees.rows import LAST_RANK, Merges, Rows, rank, read_row
 
 SPAN = 256  # clusters whose smallest distance is kept together while searching
 REFRESH = 32  # readings after which the list of loose rows is worth shortening
 NONE = -1
+
+ROWS_PER_SLOT = 32
+AMPLE_ROWS_PER_SLOT = 8  # spares most reading again, even where the data has no structure
+AMPLE_BYTES = 2**30
+MIN_SLOTS = 256
 
 
 class Clusters(NamedTuple):
@@ -33,13 +39,19 @@ class Clusters(NamedTuple):
     factors: np.ndarray  # what turns a total into a distance; NaN once merged away
 
 
-class Pool(NamedTuple):
+class Slots(NamedTuple):
     totals: np.ndarray  # slots x rows. A cluster's total may still be spread over its rows
     holders: np.ndarray  # per slot: a cluster, or NONE
     caught_up: np.ndarray  # per slot: how many merges its totals reflect
-    slots: np.ndarray  # per cluster: its slot, or NONE
+    slot_of: np.ndarray  # per cluster: its slot, or NONE
     loose: np.ndarray  # rising: at least the rows of all clusters that have no slot
     distances: np.ndarray  # scratch, for one row of the matrix
+
+
+def slot_count(rows: int) -> int:
+    """How many float64 rows max and mean linkage may hold at once."""
+    ample = min(rows // AMPLE_ROWS_PER_SLOT, AMPLE_BYTES // max(8 * rows, 1))
+    return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 
 def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
@@ -50,7 +62,7 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
     clusters = Clusters(
         weights, names, np.full(n, NONE), np.ones(n, np.int64), weights.copy(), 1 / weights
     )
-    pool = Pool(
+    held = Slots(
         np.empty((slots, n)),
         np.full(slots, NONE),
         np.empty(slots, np.int64),
@@ -61,10 +73,10 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
     lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
     scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), np.empty(n // SPAN + 1, np.int64)
     _follow_chain(
-        rows, clusters, pool, mean, TIE if mean else 0.0, *scratch, lower, higher, heights
+        rows, clusters, held, mean, TIE if mean else 0.0, *scratch, lower, higher, heights
     )
     if mean:
-        heights = level_ties(restore_decimals(heights) if len(rows.lengths) else heights)
+        heights = _level_ties(_restore_decimals(heights) if len(rows.lengths) else heights)
     order = np.lexsort((higher, lower, heights))
     return Merges(lower[order].astype(np.int64), higher[order].astype(np.int64), heights[order])
 
@@ -76,12 +88,12 @@ def _combine(a: float, b: float, mean: bool) -> float:
 
 @helper
 def _read_totals(
-    rows: Rows, clusters: Clusters, pool: Pool, mean: bool, name: int, loose_count: int
+    rows: Rows, clusters: Clusters, held: Slots, mean: bool, name: int, loose_count: int
 ) -> None:
     """Fill a cluster's slot. Other slots know their totals with it, which spares most reading."""
     sizes, names, next_row = clusters.sizes, clusters.names, clusters.next_row
-    all_totals, holders, loose, distances = pool.totals, pool.holders, pool.loose, pool.distances
-    totals = all_totals[pool.slots[name]]
+    all_totals, holders, loose, distances = held.totals, held.holders, held.loose, held.distances
+    totals = all_totals[held.slot_of[name]]
     for other in range(len(totals)):
         totals[other] = 0.0
     row = name
@@ -124,9 +136,9 @@ def _nearest(totals: np.ndarray, factors: np.ndarray, tie: float, minima: np.nda
 
 
 @helper
-def _cheapest_slot(pool: Pool, row_counts: np.ndarray, spared: int) -> int:
+def _cheapest_slot(held: Slots, row_counts: np.ndarray, spared: int) -> int:
     """A free slot, or else one whose cluster has few rows and was last visited long ago."""
-    holders, caught_up = pool.holders, pool.caught_up
+    holders, caught_up = held.holders, held.caught_up
     per_row = len(row_counts) // ROWS_PER_SLOT + 1
     cheapest, least = 0, LAST_RANK
     for slot in range(len(holders)):
@@ -139,16 +151,16 @@ def _cheapest_slot(pool: Pool, row_counts: np.ndarray, spared: int) -> int:
 
 
 @helper
-def _merge(clusters: Clusters, pool: Pool, mean: bool, low: int, high: int) -> None:
+def _merge(clusters: Clusters, held: Slots, mean: bool, low: int, high: int) -> None:
     _, names, next_row, row_counts, weights, factors = clusters
-    totals, holders, caught_up, slots, _, _ = pool
-    kept, freed = slots[low], slots[high]
+    totals, holders, caught_up, slot_of, _, _ = held
+    kept, freed = slot_of[low], slot_of[high]
     ours, theirs = totals[kept], totals[freed]
     for other in range(len(ours)):
         ours[other] = _combine(ours[other], theirs[other], mean)
     if caught_up[freed] < caught_up[kept]:
         caught_up[kept] = caught_up[freed]
-    holders[freed] = slots[high] = NONE
+    holders[freed] = slot_of[high] = NONE
 
     last = high
     while next_row[last] != NONE:
@@ -165,7 +177,7 @@ def _merge(clusters: Clusters, pool: Pool, mean: bool, low: int, high: int) -> N
 def _follow_chain(
     rows: Rows,
     clusters: Clusters,
-    pool: Pool,
+    held: Slots,
     mean: bool,
     tie: float,
     chain: np.ndarray,
@@ -176,29 +188,29 @@ def _follow_chain(
     heights: np.ndarray,
 ) -> None:
     _, names, _, row_counts, weights, factors = clusters
-    all_totals, holders, caught_up, slots, loose, _ = pool
+    all_totals, holders, caught_up, slot_of, loose, _ = held
     merges = depth = readings = loose_count = int64(0)  # a literal would compile callees twice
     while merges < len(heights):
         top, previous = chain[depth], chain[depth - 1] if depth else NONE
         on_chain[top] = True
-        if slots[top] == NONE:
-            slot = _cheapest_slot(pool, row_counts, previous)
+        if slot_of[top] == NONE:
+            slot = _cheapest_slot(held, row_counts, previous)
             if holders[slot] != NONE:
-                slots[holders[slot]], readings = NONE, 0
-            slots[top], holders[slot], caught_up[slot] = slot, top, merges
+                slot_of[holders[slot]], readings = NONE, 0
+            slot_of[top], holders[slot], caught_up[slot] = slot, top, merges
             if readings % REFRESH == 0:
                 loose_count = 0
                 for row in range(len(names)):
                     loose[loose_count] = row
-                    loose_count += slots[names[row]] == NONE
+                    loose_count += slot_of[names[row]] == NONE
             readings += 1
-            _read_totals(rows, clusters, pool, mean, top, loose_count)
+            _read_totals(rows, clusters, held, mean, top, loose_count)
 
-        totals = all_totals[slots[top]]
-        for merge in range(caught_up[slots[top]], merges):
+        totals = all_totals[slot_of[top]]
+        for merge in range(caught_up[slot_of[top]], merges):
             low, high = lower[merge], higher[merge]
             totals[low], totals[high] = _combine(totals[low], totals[high], mean), 0.0
-        caught_up[slots[top]] = merges
+        caught_up[slot_of[top]] = merges
         totals[top] = np.nan
         nearest = _nearest(totals, factors, tie, minima)
 
@@ -206,14 +218,27 @@ def _follow_chain(
         if not on_chain[nearest]:
             depth += 1
             chain[depth] = nearest
-        elif slots[previous] == NONE:
+        elif slot_of[previous] == NONE:
             on_chain[top] = False
             depth -= 1
         else:
             first, second = (top, previous) if top < previous else (previous, top)
             lower[merges], higher[merges] = first, second
             heights[merges] = totals[previous] / (weights[top] * weights[previous])
-            _merge(clusters, pool, mean, first, second)
+            _merge(clusters, held, mean, first, second)
             on_chain[top] = on_chain[previous] = False
             merges += 1
             depth = depth - 2 if depth > 1 else 0  # chain[0] is cluster 0, which always exists
+
+
+def _level_ties(heights: np.ndarray) -> np.ndarray:
+    """Give heights that differ by rounding alone the lowest of their values."""
+    rising = np.sort(heights)
+    levels = np.concatenate([rising[:1], rising[1:][rising[1:] > rising[:-1] * (1 + TIE)]])
+    return levels[levels.searchsorted(heights, side="right") - 1]
+
+
+def _restore_decimals(heights: np.ndarray) -> np.ndarray:
+    """Make a mean that should be 0.03 exactly that, for programs that cut the saved tree."""
+    rounded = heights.round(6)
+    return np.where(np.abs(heights - rounded) <= TIE * heights, rounded, heights)

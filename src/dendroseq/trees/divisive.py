@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dendroseq.compiling import compiled, helper
-from dendroseq.pairwise.ties import TIE
-from dendroseq.trees.merges import Merges
-from dendroseq.trees.rows import Rows, read_row
+from dendroseq.pairwise.matrix import TIE
+from dendroseq.trees.rows import Merges, Rows, read_row
 
 SHRINKAGE = 100.0  # subtraction has cost a sum two digits once it is this much smaller
 

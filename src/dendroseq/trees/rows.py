@@ -3,21 +3,27 @@
 The type of the entries is a run-time value, so one compilation serves every matrix.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from llvmlite import ir
 
 from dendroseq.compiling import compiled, helper, intrinsic
 from dendroseq.condensed import row_offsets
-from dendroseq.pairwise.divisor import divisor
-from dendroseq.pairwise.matrix import Matrix
+from dendroseq.machine import in_threads
+from dendroseq.pairwise.matrix import Matrix, divisor
 
 ENTRY_TYPES = ("u2", "u1", "f8", "u4", "f4", "u8")  # the commonest first
 LANES = 16  # rows in a block: enough for loops over them to vectorize, few enough for the cache
 CACHE_LINE = 64
 AHEAD = 64  # entries of a column lie in different cache lines: ask for them this early
 LAST_RANK = 2**63 - 1
+ROWS_PER_THREAD = 500  # fewer don't repay starting a thread
+
+T = TypeVar("T")
+Blocks = Iterator[tuple[int, np.ndarray]]
+"""`(start, block)`: `block[j, lane]` is the distance between rows j and start + lane."""
 
 
 class Rows(NamedTuple):
@@ -30,6 +36,14 @@ class Rows(NamedTuple):
     lengths: np.ndarray  # empty without a scale
     shared: float
     extra: float
+
+
+class Merges(NamedTuple):
+    """Merge t joins the clusters that then hold the rows `left[t]` and `right[t]`."""
+
+    left: np.ndarray  # int64
+    right: np.ndarray  # int64
+    heights: np.ndarray  # rising
 
 
 def rows_of(matrix: Matrix) -> Rows:
@@ -47,6 +61,22 @@ def rows_of(matrix: Matrix) -> Rows:
         float(scale.shared if scale else 0),
         float(scale.extra if scale else 0),
     )
+
+
+def share_blocks(matrix: Matrix, threads: int, work: Callable[[Blocks], T]) -> list[T]:
+    """Call `work` once per thread, on its share. It may overwrite each block that it is given."""
+    rows, n = rows_of(matrix), len(matrix)
+    threads = max(1, min(threads, n // ROWS_PER_THREAD))
+
+    def share(thread: int) -> Blocks:
+        room = np.empty(n * LANES)
+        for start in range(thread * LANES, n, threads * LANES):
+            lanes = min(LANES, n - start)
+            block = room[: n * lanes].reshape(n, lanes)
+            read_block(rows, start, block)
+            yield start, block
+
+    return list(in_threads(work, map(share, range(threads)), threads))
 
 
 @intrinsic("float64(int64, int64, int64)")

@@ -3,8 +3,7 @@
 import numpy as np
 
 from dendroseq.compiling import compiled
-from dendroseq.trees.merges import Merges
-from dendroseq.trees.rows import LAST_RANK, Rows, rank, read_row
+from dendroseq.trees.rows import LAST_RANK, Merges, Rows, rank, read_row
 
 
 def spanning_merges(rows: Rows) -> Merges:

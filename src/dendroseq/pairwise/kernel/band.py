@@ -1,4 +1,4 @@
-"""One tile, swept strip by strip inside a band of diagonals.
+"""One tile, swept strip by strip inside a band of diagonals (Ukkonen 1985).
 
 Diagonal k holds the cells where `column - row == k`. Past its end a sequence is padded with a
 letter that matches all, so a lane's score runs on unchanged along its diagonals, and every lane

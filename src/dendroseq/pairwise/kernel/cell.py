@@ -1,7 +1,9 @@
 """One cell of the dynamic program, for every lane at once and for any costs.
 
-Only differences between neighbouring cells are kept. With `above` the difference along the
-cell's top edge and `left` the one down its left edge, the cell exceeds its upper left neighbour by
+Only differences between neighbouring cells are kept, as in Myers' bit-vector method (1999). But
+the bits of a vector are different pairs, so no carry runs along it. With `above` the difference
+along the cell's top edge and `left` the one down its left edge, the cell exceeds its upper left
+neighbour by
 
     rise = min(0 if match else mismatch, above + gap, left + gap)
 

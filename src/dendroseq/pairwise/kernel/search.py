@@ -10,6 +10,15 @@ from dendroseq.compiling import helper, int32, int64
 from dendroseq.pairwise.kernel.band import FAR, IDLE, Rules, Tile, least_score, sweep
 from dendroseq.pairwise.kernel.vectors import LANES
 
+# A *scout* is a sweep in a thin band. It finds most best alignments, and their scores then narrow
+# the sweep that proves them. It costs its width, so it pays only before a band several times wider.
+SCOUT_WIDTH = 1.25  # times the root of the length: gaps fall like a random walk, and stray as far
+WORTH_A_SCOUT = 5  # times wider, where nothing is known of the tile
+WORTH_A_SCOUT_IF_KNOWN = 12  # the margin of the tile before is nearly as good as a scout's
+WORTH_ANOTHER = 16  # times wider than the last scout: then one 4 times as wide adds only a quarter
+SPREAD_COST = 4  # a scout spans the lanes' end diagonals too, and never narrows
+UNRELATED = 2 / 3  # edits per letter: unrelated DNA needs about 0.53
+
 
 @helper
 def open_lanes(tile: Tile, ceiling: int, best: np.ndarray) -> tuple[int, int, int, float]:
@@ -52,21 +61,20 @@ def search(
     column. `likely` is a margin that will probably do.
     """
     shorter, everything = min(height, width), FAR // rules.gap
-    worth = 5 if likely == FAR else 12  # a bound from the tile before is nearly as good as a scout
-    likely = min(likely, 2 * shorter // 3)  # enough for unrelated DNA
-    scout = int(1.25 * np.sqrt(shorter)) + 1  # about as far as a best alignment strays
+    worth = WORTH_A_SCOUT if likely == FAR else WORTH_A_SCOUT_IF_KNOWN
+    likely = min(likely, int(UNRELATED * shorter))
+    scout = int(SCOUT_WIDTH * np.sqrt(shorter)) + 1
     tried, needed = int64(-1), _margin_needed(rules, tile, best)
     while tried < min(needed, everything):
         expected = min(needed, likely)
         if tried < 0 and ways[0, 1] > scout:
             # A scout would carry the long free ends all the way; near twins shed them at once.
             margin, narrowing = scout // 2, True
-        elif tried < scout and expected > worth * scout + 4 * spread:
-            # A thin band finds most best alignments, and their scores make the proof narrow.
+        elif tried < scout and expected > worth * scout + SPREAD_COST * spread:
             margin, narrowing = scout, False
-        elif tried >= scout and expected > 16 * (tried + spread):
+        elif tried >= scout and expected > WORTH_ANOTHER * (tried + spread):
             margin, narrowing = 4 * tried, False
-        elif tried < likely < 0.9 * needed:
+        elif tried < likely < 0.9 * needed:  # a guess that may fail must save a tenth at least
             margin, narrowing = likely, True
         else:
             margin, narrowing = everything, True

@@ -21,8 +21,7 @@ from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 from dendroseq.figures.layout import square_root_ticks
 from dendroseq.figures.lettering import FONT, text_width
 from dendroseq.figures.palette import INK, MUTED
-from dendroseq.figures.wording import distance_title
-from dendroseq.settings import Settings
+from dendroseq.study import Study
 
 SMALL, NORMAL = 7.0, 8.0
 BORDER = 8
@@ -64,7 +63,7 @@ def styled() -> Iterator[None]:
         yield
 
 
-class Sheet(Figure):
+class FittedFigure(Figure):
     """A figure that saves real text and shows in a notebook without pyplot."""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
@@ -77,10 +76,18 @@ class Sheet(Figure):
         return image.getvalue(), {"width": round(self.get_figwidth() * 110)}
 
 
+@styled()
+def preload() -> None:
+    """Matplotlib finds its fonts while it draws its first figure."""
+    ax = axes_for(None, 20, 20)
+    heading(ax, "a", "a")
+    finish(ax).canvas.draw()
+
+
 def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     """The caller's Axes, or new ones of this size; in the common style either way."""
     if ax is None:
-        figure = Sheet((width / 72, height / 72), dpi=200 if height < 1000 else 150)
+        figure = FittedFigure((width / 72, height / 72), dpi=200 if height < 1000 else 150)
         FigureCanvasAgg(figure)
         ax = figure.add_axes((0, 0, 1, 1))
     ax.spines[["top", "right"]].set_visible(False)
@@ -102,7 +109,7 @@ def finish(ax: Axes) -> Figure:
     assert isinstance(figure, Figure)
     inner, outer = ax.bbox.frozen(), ax.get_tightbbox()
     assert outer is not None
-    if isinstance(figure, Sheet):
+    if isinstance(figure, FittedFigure):
         page = outer.padded(BORDER * figure.dpi / 72)
         pixels = np.round(page.size)
         figure.set_size_inches(*pixels / figure.dpi)
@@ -155,10 +162,10 @@ def mark_cuts(ax: Axes, cuts: Sequence[tuple[float, str]]) -> float:
     return 10.0 * max(level for _, level in taken) + 10
 
 
-def distances_along_x(ax: Axes, settings: Settings, largest: float, crowded: bool = False) -> str:
+def distances_along_x(ax: Axes, study: Study, largest: float, crowded: bool = False) -> str:
     """Set up the ticks, and return the axis's title. `crowded` spreads out the small distances."""
-    whole = settings.kind == "sequences" and not settings.normalize
-    title = distance_title(settings)
+    whole = study.whole_distances
+    title = study.distance_title
     if not crowded:
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole))
         return title

@@ -8,15 +8,14 @@ import numpy as np
 
 from dendroseq.compiling import compiled, int32
 from dendroseq.machine import in_threads
-from dendroseq.nearby.reach import Reach
-from dendroseq.nearby.seeds import GROUPS, SeedFilter
-from dendroseq.pairwise.checking import check
-from dendroseq.pairwise.engines import compute
+from dendroseq.pairwise.engines import check, compute
 from dendroseq.pairwise.kernel.panel import NOBODY, Panels
 from dendroseq.pairwise.kernel.vectors import LANES, ROWS
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
+from dendroseq.search.seeds import GROUPS, SeedFilter
+from dendroseq.search.thresholds import Thresholds
 
 FEW_PAIRS = 10_000  # for which a filter is not worth setting up
 FEW_CELLS = 1e9
@@ -30,34 +29,34 @@ T = TypeVar("T")
 def search(
     pairs: Pairs,
     scoring: Scoring,
-    reach: Reach,
+    thresholds: Thresholds,
     engine: str,
     threads: int,
     digest: Callable[[Iterator[Edges]], T],
 ) -> Iterator[T]:
-    """Finds every pair within reach, and some that are just beyond it.
+    """Finds every pair within the thresholds, and some that are just beyond it.
 
     The work is done in shares of rows. `digest` gets the batches of one share, on its thread.
     """
-    limits = reach.limits(scoring, pairs.lengths)
+    limits = thresholds.limits(scoring, pairs.lengths)
     few = len(pairs) < FEW_PAIRS and pairs.cells < FEW_CELLS
     if engine == "rapidfuzz" or (engine == "auto" and few):
         return iter([digest(_unfiltered(pairs, scoring, limits, engine, threads))])
 
     aligner = Aligner(pairs, scoring, share=False)
     everyone = np.arange(len(pairs.sequences), dtype=np.int32)
-    sieve = SeedFilter.over(everyone[pairs.split :], aligner.packed, scoring, limits)
+    seeds = SeedFilter.over(everyone[pairs.split :], aligner.packed, scoring, limits)
     row_groups = groups(everyone[: pairs.split], ROWS)
     size = min(GROUPS, -(-len(row_groups) // (4 * threads)))
     shares = (row_groups[start : start + size] for start in range(0, len(row_groups), size))
-    batches = partial(_filtered, aligner, sieve, everyone, limits)
+    batches = partial(_filtered, aligner, seeds, everyone, limits)
     return in_threads(lambda share: digest(batches(share)), shares, threads)
 
 
 def _filtered(
-    aligner: Aligner, sieve: SeedFilter, ranks: np.ndarray, limits: np.ndarray, rows: np.ndarray
+    aligner: Aligner, seeds: SeedFilter, ranks: np.ndarray, limits: np.ndarray, rows: np.ndarray
 ) -> Iterator[Edges]:
-    tiles, columns = sieve.candidates(rows)
+    tiles, columns = seeds.candidates(rows)
     ceilings = limits[rows].max(axis=1, where=rows != NOBODY, initial=0) + 1
     for start in range(0, len(columns), MOST_TILES):
         chosen = columns[start : start + MOST_TILES]

@@ -6,13 +6,11 @@ from Bio.Seq import reverse_complement
 from oracles import families, mutated, random_dna
 
 from dendroseq import DendroseqError, cluster, machine
-from dendroseq.exports.measure import MatrixMeasure
-from dendroseq.nearby import seeds
-from dendroseq.nearby.measure import SearchMeasure
 from dendroseq.pairwise.kernel.vectors import ROWS
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import Aligner, groups
+from dendroseq.search import seeds
 
 
 def scenario(seed):
@@ -55,10 +53,10 @@ def test_the_clusters_are_those_of_the_full_tree(seed):
     assert sparse.summary("min")["diameter"].isna().all()
 
     height = max(float(cut.height) for cut in full.study.settings.cuts)
-    searched = SearchMeasure(full.study.dataset.sequences, full.study.settings, 2)
+    searched = sparse.study.distances
     found, expected = (
         np.concatenate([np.empty((3, 0)), *map(np.array, measure.pairs_within(height))], axis=1)
-        for measure in (searched, MatrixMeasure(full.study.matrix))
+        for measure in (searched, full.study.matrix)
     )
     assert np.array_equal(found, expected)
     assert np.array_equal(searched.between(*found[:2, :20].astype(int)), found[2, :20])
@@ -79,14 +77,14 @@ def test_a_capped_distance_is_never_averaged():
     assert result.clusters()["4.5"].tolist() == [1, 1, 1, 1, 2]
 
 
-def test_the_filter_rejects_strangers():
+def test_the_filter_rejects_unrelated_sequences():
     rng = random.Random(1)
     packed = Aligner(
         Pairs([random_dna(rng, 200).encode() for _ in range(640)]), Scoring(), False
     ).packed
     everyone = np.arange(640, dtype=np.int32)
-    sieve = seeds.SeedFilter.over(everyone[320:], packed, Scoring(), np.full(640, 6))
-    assert sieve.candidates(groups(everyone[:320], ROWS))[1].size == 0
+    seed_filter = seeds.SeedFilter.over(everyone[320:], packed, Scoring(), np.full(640, 6))
+    assert seed_filter.candidates(groups(everyone[:320], ROWS))[1].size == 0
 
 
 def test_a_giant_component_is_refused_with_its_size(monkeypatch):

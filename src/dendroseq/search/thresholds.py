@@ -1,34 +1,30 @@
-"""The cuts as limits on raw distances, and the components that pairs within them form."""
+"""The cuts as thresholds, and as limits on raw distances."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from dendroseq.pairwise.matrix import Scale
+from dendroseq.pairwise.matrix import TIE, Scale
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.ties import bound
 from dendroseq.settings import Settings
 
 
 @dataclass(frozen=True)
-class Reach:
+class Thresholds:
     heights: tuple[float, ...]  # rising
     normalized: bool
 
     @classmethod
-    def of(cls, settings: Settings) -> "Reach":
+    def of(cls, settings: Settings) -> "Thresholds":
         return cls(tuple(sorted({float(cut.height) for cut in settings.cuts})), settings.normalize)
 
     def scale(self, scoring: Scoring, lengths: np.ndarray) -> Scale:
         """What raw distances are divided by before they are compared with the heights."""
         return scoring.scale(lengths) if self.normalized else Scale(lengths, 0, 0)
 
-    def bounds(self) -> np.ndarray:
-        return np.array([bound(height) for height in self.heights])
-
     def limits(self, scoring: Scoring, lengths: np.ndarray) -> np.ndarray:
         """Per sequence: no partner within the highest cut has a larger raw distance than this."""
-        scale, height = scoring.scale(lengths), bound(self.heights[-1])
+        scale, height = scoring.scale(lengths), self.heights[-1] * (1 + TIE)
         per_letter, longest = max(scale.shared, scale.extra), int(lengths.max())
         if not self.normalized:
             return np.full(len(lengths), int(min(height, per_letter * longest)))
@@ -38,11 +34,3 @@ class Reach:
         slack = max(1 - height * per_letter / scoring.gap, 1e-9)
         partners = np.minimum((lengths + 2 * scoring.overhangs(longest)[1]) / slack, longest)
         return (height * per_letter * partners).astype(np.int64)
-
-
-def members_by_component(labels: np.ndarray) -> list[np.ndarray]:
-    """The rows of each component that has several, the largest first."""
-    joined = np.flatnonzero(np.bincount(labels)[labels] > 1)
-    joined = joined[labels[joined].argsort(kind="stable")]
-    parts = np.split(joined, np.flatnonzero(np.diff(labels[joined])) + 1)
-    return sorted(filter(len, parts), key=len, reverse=True)

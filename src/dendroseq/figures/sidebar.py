@@ -14,10 +14,10 @@ from matplotlib.transforms import (
     blended_transform_factory,
 )
 
+from dendroseq.figures.canvas import shifted
 from dendroseq.figures.leaves import Groups
 from dendroseq.figures.lettering import Labels, text_width
 from dendroseq.figures.palette import INK, OTHER
-from dendroseq.figures.sheet import shifted
 
 Box = tuple[float, float, float, float]  # left, right, top, bottom
 

@@ -1,9 +1,11 @@
-"""A filter that can't lose a pair: the pigeonhole principle, for 64 groups of rows at once.
+"""A filter that can't lose a pair: pigeonhole seeds, for 64 groups of rows at once.
 
-A column sequence is divided into slots. An edit spoils at most one slot, so with e edits all but
-e slots occur unchanged in the partner, no further away than the gaps and free ends allow. The
-index says which groups have a slot's first letters (its *seed*) at such a place. Hash collisions,
-and pooling the rows of a group, only let more through.
+The principle is Wu and Manber's (1992); the windows are those of Pass-Join (Li et al. 2011).
+
+A column sequence is divided into segments. An edit spoils at most one, so with e edits all but e
+segments occur unchanged in the partner, no further away than the gaps and free ends allow. The
+index says which groups have a segment's first letters (its *seed*) at such a place. Hash
+collisions, and taking the rows of a group together, only let more through.
 """
 
 from dataclasses import dataclass
@@ -17,17 +19,20 @@ from dendroseq.pairwise.kernel.panel import NOBODY, Sequences
 from dendroseq.pairwise.kernel.vectors import COLUMNS
 from dendroseq.pairwise.scoring import Scoring
 
-GROUPS = 64
+GROUPS = 64  # a bit of a machine word for each
 SEED = 12  # letters: long enough to be rare, where there are letters to spare
-LONGEST_SEED = 16
+LONGEST_SEED = 16  # there are already far more such seeds than entries in the index
+MOST_SEGMENTS = 3  # times those needed: spare ones reject more pairs, but each takes a look-up
+ENTRIES_PER_SEED = 256  # in the index, for each place of a seed; sorted rows share many seeds
+INDEX_BITS = 16, 21  # at least 0.5 MB, which the CPU's cache holds anyway, and at most 16 MB
 PLAIN_CODES = 4  # padding, then A, C, G and T, come first in the kernel's alphabet
 ANYWHERE = 0  # the hash of a seed that says nothing: ambiguous, or beyond the sequence
 
 
-class Slots(NamedTuple):
+class Segments(NamedTuple):
     starts: np.ndarray
     stops: np.ndarray
-    sure: bool  # whether there is just one slot more than edits; see `_index_rows`
+    sure: bool  # whether there is just one segment more than edits; see `_index_rows`
     mask: int  # the index has this many entries, and one more
     highest_code: int  # a seed with a higher letter is ambiguous
 
@@ -37,9 +42,9 @@ class SeedFilter:
     """For one list of columns. Arrays are per column, or per sequence where it says so."""
 
     packed: Sequences
-    slots: Slots
+    segments: Segments
     columns: np.ndarray
-    seeds: np.ndarray  # (strands, columns, slots)
+    seeds: np.ndarray  # (strands, columns, segments)
     edits: np.ndarray
     shifts: np.ndarray  # per sequence: how far before and after its place a seed may lie, and
     # the least and the most by which the sequence is longer than a column
@@ -63,22 +68,23 @@ class SeedFilter:
 
         usable = max(0, int(np.median(lengths[columns])) - 2 * overhang)
         needed = int(np.median(edits)) + 1
-        count = max(1, min(usable, max(needed, min(usable // SEED, 3 * needed))))
-        # Sorted rows share their first letters, so a group's first seeds are few and can be short.
+        count = max(1, min(usable, max(needed, min(usable // SEED, MOST_SEGMENTS * needed))))
+        # Sorted rows share their first letters, so a group's first seeds are few and can be short:
+        # the first segment is three fifths as long as the others.
         shares = (5 * np.arange(count + 1) - 2).clip(0)
         starts = overhang - (-shares * usable // shares[-1])
         sure = scoring.end_gaps == "count" and bool((edits == count - 1).all())
         stops = np.minimum(starts[1:], starts[:-1] + LONGEST_SEED)
-        entries = 256 * count * (int(np.median(before + after)) + 1)
-        mask = (1 << min(21, max(16, entries.bit_length()))) - 1
-        slots = Slots(
+        entries = ENTRIES_PER_SEED * count * (int(np.median(before + after)) + 1)
+        mask = (1 << int(np.clip(entries.bit_length(), *INDEX_BITS))) - 1
+        segments = Segments(
             starts[:-1], stops, sure, mask, PLAIN_CODES if scoring.ambiguous == "iupac" else 255
         )
         seeds = np.empty((len(packed.starts), len(columns), count), np.uint32)
-        _hash_columns(packed, slots, columns, overhang, seeds)
+        _hash_columns(packed, segments, columns, overhang, seeds)
         slack = gaps[columns] + 2 * overhang
         return cls(
-            packed, slots, columns, seeds, edits, np.array([before, after, least, most]), slack
+            packed, segments, columns, seeds, edits, np.array([before, after, least, most]), slack
         )
 
     def candidates(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -86,9 +92,9 @@ class SeedFilter:
 
         Only columns after a group's first row are taken.
         """
-        index = np.zeros(self.slots.mask + 1, np.uint64)
-        everywhere = np.zeros(len(self.slots.starts), np.uint64)
-        _index_rows(self.packed, self.slots, groups, self.shifts, index, everywhere)
+        index = np.zeros(self.segments.mask + 1, np.uint64)
+        everywhere = np.zeros(len(self.segments.starts), np.uint64)
+        _index_rows(self.packed, self.segments, groups, self.shifts, index, everywhere)
         present, lengths = groups != NOBODY, self.packed.lengths[groups]
         ranges = np.array(
             [
@@ -114,59 +120,65 @@ def trailing_zeros(builder: ir.IRBuilder, bits: ir.Value) -> ir.Value:
 
 
 @helper
-def _hash(codes: np.ndarray, start: int, slot: int, slots: Slots) -> int:
-    value, highest = uint64(slot + 1), 0
-    for at in range(start, start + slots.stops[slot] - slots.starts[slot]):
+def _hash(codes: np.ndarray, start: int, segment: int, segments: Segments) -> int:
+    value, highest = uint64(segment + 1), 0
+    for at in range(start, start + segments.stops[segment] - segments.starts[segment]):
         code = codes[uint64(at)]
         value, highest = value * uint64(37) + uint64(code), max(highest, code)
+    # Fibonacci hashing: the top bits of this product depend on every letter.
     mixed = int64(value * uint64(0x9E3779B97F4A7C15) >> uint64(40))
-    return ANYWHERE if highest > slots.highest_code else max(ANYWHERE + 1, mixed & slots.mask)
+    return ANYWHERE if highest > segments.highest_code else max(ANYWHERE + 1, mixed & segments.mask)
 
 
 @compiled
 def _hash_columns(
-    packed: Sequences, slots: Slots, columns: np.ndarray, overhang: int, seeds: np.ndarray
+    packed: Sequences, segments: Segments, columns: np.ndarray, overhang: int, seeds: np.ndarray
 ) -> None:
     for strand in range(len(seeds)):
         for c in range(len(columns)):
             start, length = packed.starts[strand, columns[c]], packed.lengths[columns[c]]
-            for slot in range(len(slots.starts)):
-                seeds[strand, c, slot] = ANYWHERE
-                if slots.stops[slot] <= length - overhang:
-                    at = start + slots.starts[slot]
-                    seeds[strand, c, slot] = _hash(packed.codes, at, slot, slots)
+            for segment in range(len(segments.starts)):
+                seeds[strand, c, segment] = ANYWHERE
+                if segments.stops[segment] <= length - overhang:
+                    at = start + segments.starts[segment]
+                    seeds[strand, c, segment] = _hash(packed.codes, at, segment, segments)
 
 
 @compiled
 def _index_rows(
     packed: Sequences,
-    slots: Slots,
+    segments: Segments,
     groups: np.ndarray,
     shifts: np.ndarray,
     index: np.ndarray,
     everywhere: np.ndarray,
 ) -> None:
-    """`everywhere` has, per slot, the groups that any seed may match.
+    """`everywhere` has, per segment, the groups that any seed may match.
 
-    With just one slot more than edits, some unspoiled slot k has at most k edits before it and
-    the rest after it, which limits its shift from either end (as in Pass-Join).
+    With just one segment more than edits, some unspoiled segment k has at most k edits before it
+    and the rest after it, which limits its shift from either end.
     """
     index[ANYWHERE] = ~uint64(0)
     for group in range(len(groups)):
         bit = uint64(1) << uint64(group)
         for row in groups[group]:
-            for slot in range(0 if row == NOBODY else len(slots.starts)):
-                place, last = slots.starts[slot], packed.lengths[row] - slots.stops[slot]
+            for segment in range(0 if row == NOBODY else len(segments.starts)):
+                place, last = (
+                    segments.starts[segment],
+                    packed.lengths[row] - segments.stops[segment],
+                )
                 before, after = min(place, shifts[0, row]), min(last, shifts[1, row])
-                if slots.sure:
-                    rest = len(slots.starts) - 1 - slot
-                    before = min(before, slot, rest - shifts[2, row])
-                    after = min(after, slot, rest + shifts[3, row])
+                if segments.sure:
+                    rest = len(segments.starts) - 1 - segment
+                    before = min(before, segment, rest - shifts[2, row])
+                    after = min(after, segment, rest + shifts[3, row])
                 for shift in range(-before, after + 1):
-                    seed = _hash(packed.codes, packed.starts[0, row] + place + shift, slot, slots)
+                    seed = _hash(
+                        packed.codes, packed.starts[0, row] + place + shift, segment, segments
+                    )
                     index[seed] |= bit
                     if seed == ANYWHERE:
-                        everywhere[slot] |= bit
+                        everywhere[segment] |= bit
 
 
 @compiled
@@ -203,10 +215,10 @@ def _sift(
             while edits[c] >> places:
                 digits[places] = uint64(-(edits[c] >> places & 1))
                 places += 1
-            for slot in range(len(everywhere)):
+            for segment in range(len(everywhere)):
                 if not alive:
                     break
-                borrow = ~(index[seeds[strand, c, slot]] | everywhere[slot])
+                borrow = ~(index[seeds[strand, c, segment]] | everywhere[segment])
                 for place in range(places):
                     digits[place] ^= borrow
                     borrow &= digits[place]

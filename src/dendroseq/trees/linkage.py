@@ -1,17 +1,17 @@
-"""Build a tree from a condensed matrix."""
+"""Build a tree from a condensed matrix, as SciPy's linkage matrix."""
 
 from typing import Any
 
 import numpy as np
 
+from dendroseq.compiling import compiled
 from dendroseq.condensed import members_of, pair_count, row_count
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.settings.keys import linkage_name
 from dendroseq.trees.chain import chain_merges
 from dendroseq.trees.divisive import divisive_merges
-from dendroseq.trees.merges import linkage_matrix
-from dendroseq.trees.rows import rows_of
+from dendroseq.trees.rows import Merges, rows_of
 from dendroseq.trees.spanning import spanning_merges
 
 
@@ -42,10 +42,10 @@ def build_tree(matrix: Matrix, method: str, sizes: np.ndarray) -> np.ndarray:
         return np.empty((0, 4))
     rows = rows_of(matrix)
     if method == "min":
-        return linkage_matrix(spanning_merges(rows))
+        return _numbered(spanning_merges(rows))
     if method == "divisive":
-        return linkage_matrix(divisive_merges(rows, sizes))
-    return linkage_matrix(chain_merges(rows, sizes, mean=method == "mean"))
+        return _numbered(divisive_merges(rows, sizes))
+    return _numbered(chain_merges(rows, sizes, mean=method == "mean"))
 
 
 def _numbers(name: str, given: Any) -> np.ndarray:
@@ -96,3 +96,25 @@ def _checked_sizes(sizes: Any, n: int) -> np.ndarray:
             f"sizes: item {item} has {counts[item]}; a size is a whole number of copies, 1 or more"
         )
     return counts
+
+
+def _numbered(merges: Merges) -> np.ndarray:
+    n = len(merges.heights) + 1
+    tree = np.empty((n - 1, 4))
+    tree[:, 2] = merges.heights
+    _number_nodes(merges.left, merges.right, np.arange(2 * n - 1), np.ones(2 * n - 1), tree)
+    return tree
+
+
+@compiled
+def _number_nodes(
+    left: np.ndarray, right: np.ndarray, above: np.ndarray, leaves: np.ndarray, tree: np.ndarray
+) -> None:
+    for step in range(len(tree)):
+        a, b = left[step], right[step]
+        while above[a] != a or above[b] != b:
+            above[a], above[b] = above[above[a]], above[above[b]]
+            a, b = above[a], above[b]
+        above[a] = above[b] = node = len(tree) + 1 + step
+        tree[step, 0], tree[step, 1] = (a, b) if a < b else (b, a)
+        tree[step, 3] = leaves[node] = leaves[a] + leaves[b]

@@ -1,0 +1,95 @@
+"""What trees, clusters, figures and exports are made from, and what they call it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from dendroseq.errors import SettingsError
+from dendroseq.pairwise.matrix import Links, Matrix
+from dendroseq.reading.annotation import Annotation
+from dendroseq.reading.dataset import Dataset
+from dendroseq.settings import Settings
+from dendroseq.words import counted, drawable
+
+NOUNS = {"sequences": "sequence", "points": "point", "matrix": "item"}
+
+T = TypeVar("T")
+
+
+class Distances(Protocol):
+    """Between rows, as floats, normalized where the settings say so.
+
+    A `Matrix` looks them up. With `tree: false`, `Components` computes those that are asked for.
+    """
+
+    def between(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+        """The distance of each pair `i[k]`, `j[k]`; 0 where they are one row."""
+
+    def pairs_within(self, height: float) -> Iterator[Links]:
+        """Batches of all pairs i < j within a cut, sorted by i and then j."""
+
+
+def needs_tree(part: T | None) -> T:
+    """The matrix, a tree or a curve, which `tree: false` does without."""
+    if part is None:
+        raise SettingsError("tree: false keeps no matrix or tree; see the cluster sizes instead")
+    return part
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    settings: Settings
+    dataset: Dataset
+    annotation: Annotation
+    distances: Distances
+
+    @property
+    def matrix(self) -> Matrix:
+        return needs_tree(self.distances if isinstance(self.distances, Matrix) else None)
+
+    @property
+    def clustered(self) -> int:
+        """How many records were not left out."""
+        return len(self.dataset.records.kept)
+
+    @property
+    def whole_distances(self) -> bool:
+        return self.dataset.kind == "sequences" and not self.settings.normalize
+
+    @property
+    def noun(self) -> str:
+        """For a record."""
+        return NOUNS[self.dataset.kind]
+
+    @property
+    def row_noun(self) -> str:
+        """A row is a `distinct sequence` only where that differs from a record."""
+        return f"distinct {self.noun}" if self.clustered > len(self.dataset) else self.noun
+
+    @property
+    def census(self) -> str:
+        """Such as `418 sequences, 390 distinct`."""
+        total, rows = counted(self.clustered, self.noun), len(self.dataset)
+        return f"{total}, {rows:,} distinct" if rows < self.clustered else total
+
+    @property
+    def distance_title(self) -> str:
+        """The title of a distance axis, with its unit."""
+        settings = self.settings
+        if settings.kind == "points":
+            return f"{settings.metric.capitalize()} distance"
+        if settings.kind == "matrix":
+            return "Distance"
+        costs = f"mismatch {settings.mismatch}, gap {settings.gap}"
+        if settings.normalize:
+            unit = "edits per letter" if settings.mismatch == settings.gap else f"0 to 1; {costs}"
+            return f"Normalized edit distance ({unit})"
+        unit = "edits" if settings.mismatch == settings.gap == 1 else f"cost: {costs}"
+        return f"Edit distance ({unit})"
+
+    @property
+    def group_title(self) -> str:
+        key = self.settings.color_by or ""
+        return f"Field {key}" if key.isdecimal() else drawable(key)
