@@ -85,11 +85,12 @@ def _square(
 
 
 def _likely_distance(first: Sequence[bytes], second: Sequence[bytes], scoring: Scoring) -> int:
-    """What most of these pairs are within, judging by three, if there are enough to repay that."""
-    if len(first) < 40 or not scoring.is_bit_parallel:
+    """What most of these pairs are within, judging by three; of few pairs, by an eighth of each."""
+    if not first or not scoring.is_bit_parallel:
         return FIRST_BAND
-    some = slice(len(first) // 6, None, len(first) // 3)
-    return int(1.1 * each(first[some], second[some], scoring).max())
+    some, part = slice(len(first) // 6, None, len(first) // 3 + 1), 1 if len(first) >= 40 else 8
+    a, b = ([one[: len(one) // part] for one in side[some]] for side in (first, second))
+    return int(1.1 * part * each(a, b, scoring).max())
 
 
 def _on_strands(

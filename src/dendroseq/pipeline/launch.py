@@ -99,7 +99,7 @@ def _snakemake(words: list[str], quiet: bool) -> int:
         text=True,
         errors="replace",
     ) as snakemake:
-        signal.signal(signal.SIGTERM, lambda *_: snakemake.send_signal(signal.SIGINT))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             account = snakemake.communicate()[1]
         except KeyboardInterrupt:

@@ -44,8 +44,9 @@ def start() -> None:
 
 
 def serve(parent: int, descriptor: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C ends the parent and the clients
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # The server follows its parent, and each fork its client.
+    for ignored in (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD):
+        signal.signal(ignored, signal.SIG_IGN)
     gc.disable()
     listener = socket.socket(fileno=descriptor)
     listener.settimeout(0.1)
