@@ -17,7 +17,32 @@ outdir: results
 # The folder for computed distances. Projects may share one.
 cache: .dendroseq-cache
 
-# Leave out records whose header lacks this text, such as a marker's name.
+# A table of copies by id (or sequence) and sample, as from QIIME or mothur.
+counts:
+
+# The column of ids in an input or metadata table: its name, or its number.
+id_column:
+
+# The column of sequences, likewise.
+sequence_column:
+
+# The column of copies, likewise; several are samples, and 0 says that there is none.
+count_column: []
+
+# Name samples by the prefix of each id (gut.1, gut_0), or by the folder of each file.
+sample_by:
+
+# suffix: each id ends in its number of copies (u1_9000, 1-9000).
+size_by:
+
+# The offset of FASTQ scores: 64 for old Illumina.
+phred: '33'
+
+# What a ready matrix holds, if that is in doubt: distances, or identities (of 1 or 100).
+matrix_values:
+
+# Keep only records with this text in their header or row, or with field=value for a column, a
+# header field or the number of a bar-separated field.
 select:
 
 # Leave out shorter sequences.

@@ -8,7 +8,7 @@ from dendroseq.errors import DendroseqError
 if TYPE_CHECKING:
     from dendroseq.api import cluster
     from dendroseq.pairwise.engines import distances
-    from dendroseq.reading.api import read
+    from dendroseq.reading.loading import read
     from dendroseq.trees.linkage import linkage
 
 __version__ = "0.1.0"
@@ -19,7 +19,7 @@ _MODULES = {
     "cluster": "dendroseq.api",
     "distances": "dendroseq.pairwise.engines",
     "linkage": "dendroseq.trees.linkage",
-    "read": "dendroseq.reading.api",
+    "read": "dendroseq.reading.loading",
 }
 
 

@@ -16,7 +16,9 @@ from dendroseq.settings import resolve
 from dendroseq.study import Study
 
 FILE_KEYS = ("outdir", "cache", "chunks", "exports", "figure_formats")
-LIKE_A_PATH = re.compile(r"/|\.(f\w{0,4}[aqns]|gbk?|gbff|embl|[ct]sv|txt|npy|b?gz|bz2|xz|zst)$")
+LIKE_A_PATH = re.compile(
+    r"/|\.(f\w{0,4}[aqns]|gbk?|gbff|embl|[ct]sv|txt|npy|xlsx|biom|aln|sto|nex|phy|ab1|seq|b?gz|bz2|xz|zst)$"
+)
 
 
 def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Result:

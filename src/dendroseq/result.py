@@ -45,6 +45,11 @@ class Result:
 
         return notices(self.study)
 
+    @property
+    def choices(self) -> list[str]:
+        """How the input was read where that was open."""
+        return self.study.choices
+
     def tree(self, linkage: str | None = None) -> np.ndarray:
         """SciPy's linkage matrix; leaf i is row i."""
         return needs_tree(self._clustering(linkage).tree)

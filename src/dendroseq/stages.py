@@ -21,8 +21,8 @@ from dendroseq.machine import require_memory
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.reading.api import from_memory, load
 from dendroseq.reading.dataset import Dataset
+from dendroseq.reading.loading import from_memory, load
 from dendroseq.search.components import Components
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Settings
@@ -39,7 +39,7 @@ from dendroseq.trees.linkage import build_tree
 def read(settings: Settings, data: Any = None) -> Dataset:
     """From `data` in memory, or else from files. What would fail later is refused now."""
     dataset = load(settings) if data is None else from_memory(data, settings)
-    _check_cuts(settings, dataset)
+    check_cuts(settings, dataset)
     check_size(settings, dataset)
     return dataset
 
@@ -78,7 +78,7 @@ def cut(
     study: Study, linkage: str, tree: np.ndarray | None, cache: Path | None, threads: int
 ) -> Clustering:
     """One linkage's clusters at every cut."""
-    _check_cuts(study.settings, study.dataset)  # they may have changed since the input was read
+    check_cuts(study.settings, study.dataset)  # they may have changed since the input was read
     if not isinstance(study.distances, Components):
         return cut_tree(study, linkage, needs_tree(tree), threads)
     settings, dataset, labels = study.settings, study.dataset, study.distances.labels
@@ -126,7 +126,7 @@ def require_room(settings: Settings, dataset: Dataset, rows: np.ndarray) -> None
     require_memory(tree_bytes(settings, dataset, rows), subject, remedy)
 
 
-def _check_cuts(settings: Settings, dataset: Dataset) -> None:
+def check_cuts(settings: Settings, dataset: Dataset) -> None:
     """Refuses the cuts that make no sense for this input."""
     rows = len(dataset)
     doubts: list[str] = []
@@ -134,6 +134,15 @@ def _check_cuts(settings: Settings, dataset: Dataset) -> None:
         doubts += divergences_as_identities(settings, UNRELATED_DNA)
     if dataset.kind == "sequences" and rows > 1:
         doubts += identities_as_edits(settings, len(dataset.sequences[-1]))
+    if dataset.unlisted and not (
+        settings.linkages == ("min",)
+        and all(cut.is_threshold and cut.height < dataset.unlisted for cut in settings.cuts)
+    ):
+        farthest = dataset.numbers[dataset.numbers < dataset.unlisted].max()
+        doubts.append(
+            "the list of distances lacks some pairs, so only chains of listed ones are known; set "
+            f"linkages: min, with cuts up to {farthest:g}"
+        )
     for message in doubts:
         raise SettingsError(message)
     for cut in settings.cuts:

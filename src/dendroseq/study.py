@@ -50,6 +50,11 @@ class Study:
         return needs_tree(self.distances if isinstance(self.distances, Matrix) else None)
 
     @property
+    def choices(self) -> list[str]:
+        """How the input was read where that was open, each with the key that overrides it."""
+        return [*self.dataset.choices, *self.annotation.choices]
+
+    @property
     def clustered(self) -> int:
         """How many records were not left out."""
         return len(self.dataset.records.kept)

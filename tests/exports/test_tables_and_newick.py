@@ -12,7 +12,7 @@ from studies import AWKWARD_IDS, clustering_of, families, study_of
 
 from dendroseq.exports import tables
 from dendroseq.exports.newick import write_newick
-from dendroseq.reading.api import from_memory
+from dendroseq.reading.loading import from_memory
 from dendroseq.settings import resolve
 
 

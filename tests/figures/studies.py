@@ -15,7 +15,7 @@ from dendroseq.figures.files import write_figures
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.annotation import annotate
-from dendroseq.reading.api import from_memory, load
+from dendroseq.reading.loading import from_memory, load
 from dendroseq.settings import Cut, resolve
 from dendroseq.study import Study
 from dendroseq.trees.linkage import build_tree

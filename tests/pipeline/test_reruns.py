@@ -300,3 +300,17 @@ def test_snakemake_names_a_bad_key(tmp_path):
     done = call([*WORKFLOW, "--config", "linkage=min"], tmp_path, status=2)
     assert done.stderr.splitlines()[-1].endswith("unknown key 'linkage'; did you mean 'linkages'?")
     assert "Traceback" not in done.stderr
+
+
+def test_counts_are_input_and_an_otu_table_makes_samples_of_columns(tmp_path):
+    (tmp_path / "in.csv").write_text("id,gut,soil,sequence\na,5,0,ACGTACGT\nb,1,2,TTTTGGGG\n")
+    command, otus = ["in.csv", *MEAN, "--cuts", "1"], tmp_path / "results/mean/1/otu_table.tsv"
+    said = run(tmp_path, *command).stdout
+    assert "line 1 is the header" in said.splitlines()[1] in record(tmp_path / "results")["choices"]
+    run(tmp_path, *command, "--exports", "otu")
+    assert otus.read_text() == "#OTU ID\tgut\tsoil\na\t5\t0\nb\t1\t2\n"
+    write_fasta(tmp_path / "in.fa", ["ACGT"])
+    for copies in (3, 4):
+        (tmp_path / "counts.tsv").write_text(f"id\tskin\ns0\t{copies}\n")
+        run(tmp_path, "in.fa", *command[1:], "--exports", "otu", "--counts", "counts.tsv")
+        assert otus.read_text() == f"#OTU ID\tskin\ns0\t{copies}\n"

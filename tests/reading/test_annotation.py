@@ -7,7 +7,7 @@ import pytest
 from dendroseq import read
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading.annotation import annotate
-from dendroseq.reading.api import from_memory
+from dendroseq.reading.loading import from_memory
 from dendroseq.settings import resolve
 
 
@@ -131,3 +131,30 @@ def test_only_what_is_used_of_a_large_table_is_kept(tmp_path):
     tracemalloc.stop()
     assert groups == ["land7", "land39999"]
     assert peak < 3 * path.stat().st_size
+
+
+def test_a_column_named_like_an_id_is_the_key_and_that_is_said(annotated):
+    table = "id,ward,country\n1,3,Chile\n2,1,Kenya\n9,2,Peru\n"
+    annotation = annotated(["1", "2", "3"], table, color_by="country")
+    assert annotation.groups == ["Chile", "Kenya", ""]
+    assert annotation.choices == ["In 'about.csv', line 1 is the header; id_column is 'id'."]
+    by_ward = annotated(["1", "2", "3"], table, color_by="country", id_column="ward")
+    assert by_ward.groups == ["Kenya", "Peru", "Chile"]
+
+
+@pytest.mark.parametrize(
+    ("column", "key"),
+    [
+        ("Virus name", "hCoV-19/Hong Kong/AB-1/2021"),
+        ("Accession ID", "EPI_ISL_1001"),
+        ("strain", "HongKong/AB-1/2021"),
+    ],
+)
+def test_gisaid_headers_match_by_name_or_accession(annotated, column, key):
+    header = "hCoV-19/Hong Kong/AB-1/2021|EPI_ISL_1001|2021-01-02"
+    assert annotated([header], f"{column},host\n{key},cat\n", color_by="host").groups == ["cat"]
+
+
+def test_an_accession_matches_without_its_version(annotated):
+    table = "Accession,host\nXX000001,cat\n"
+    assert annotated(["XX000001.1 |A virus"], table, color_by="host").groups == ["cat"]

@@ -13,7 +13,7 @@ from Bio.SeqRecord import SeqRecord
 from dendroseq import read
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters
-from dendroseq.reading.api import from_memory
+from dendroseq.reading.loading import from_memory
 from dendroseq.settings import resolve
 
 
@@ -116,7 +116,7 @@ def test_max_ee_agrees_with_a_plain_sum(tmp_path, offset):
             for i, qs in enumerate(scores)
         )
     )
-    kept = (read(tmp_path / "x.fq", max_ee=1).records.rows >= 0).tolist()
+    kept = (read(tmp_path / "x.fq", max_ee=1, phred=offset).records.rows >= 0).tolist()
     assert kept == [True, False, False] + [
         sum(10 ** (-q / 10) for q in qs) <= 1 for qs in scores[3:]
     ]

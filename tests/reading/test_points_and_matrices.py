@@ -5,21 +5,21 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
 
-from dendroseq import read
+from dendroseq import cluster, read
 from dendroseq.errors import InputError
-from dendroseq.reading.api import from_memory
+from dendroseq.reading.loading import from_memory
 from dendroseq.settings import resolve
 
 
 @pytest.fixture
 def load(tmp_path):
-    def save_and_read(kind, content):
+    def save_and_read(kind, content, **keys):
         if isinstance(content, str):
             (tmp_path / "x").write_text(content, "utf-8")
         else:
             with (tmp_path / "x").open("wb") as file:
                 np.save(file, content)
-        return read(tmp_path / "x", kind=kind)
+        return read(tmp_path / "x", kind=kind, **keys)
 
     return save_and_read
 
@@ -27,6 +27,7 @@ def load(tmp_path):
 XY = [[4, 15], [6.5, -14], [8, 9]]
 POINTS = {
     "4,15\n6.5,-14\n8,9\n": "0 1 2",
+    "NO,NO2\n4,15\n6.5,-14\n8,9\n": "0 1 2",
     "x,y\n4,15\n\n6.5,-14\n8,9\n,\n": "0 1 2",
     "# x y\n  4  15\n6.5 -14\n8e0   9": "0 1 2",
     "4,0 15,0\n6,5 -14,0\n8,0 9,0": "0 1 2",
@@ -145,6 +146,12 @@ MATRICES = {
     ",a,b,c\na,0,0,0\nb,1,0,0\nc,2,3,0\n": "a b c",
     "Rows,3\nsnp-dists 0.8,a,b,c\na,0,1,2\n\nb,1,0,3\nc,2,3,0\n": "a b c",
     "  3\na 0 1\n  2\nb 1 0\n  3\nc 2 3\n  0\n": "a b c",
+    "a\ta\t0\na\tb\t1\nb\ta\t1\na\tc\t2\nc\tb\t3\n": "a b c",
+    "a\tb\t1\t0\t900/1000\na\tc\t2\t0\t9/1000\nb\tc\t3\t0\t1/1000\n": "a b c",
+    "ID1,ID2,Distance\na,b,1\na,c,2\nb,c,3\n": "a b c",
+    "7 7 0\n7 8 1\n7 9 2\n8 8 0\n8 9 3\n9 9 0\n": "7 8 9",
+    "#mega\n!Format DataType=Distance;\n[1] #a\n#b\n#c\n[ 1 2 ]\n[2] 1\n[3] 2 3\n": "a b c",
+    "#mega\n!Format DataType=distance\n DataFormat=UpperRight;\n#a\n#b\n#c\n1 2\n3\n": "a b c",
     "3\n7\n8\t1\n9\t2\t3\n": "7 8 9",
     "3\nChimpanzee0.0 1.0 2.0\nb         1.0 0.0 3.0\nc         2.0 3.0 0.0\n": "Chimpanzee b c",
 }
@@ -170,6 +177,10 @@ def test_other_matrix_forms(load, text):
         (",a,b,c\na,0,1,2\nb,1,0,3\nd,2,3,0\n", "the row 'd' has no column"),
         ("4,15\n6,14\n4,12\n8,9\n", "kind: points"),
         ("3\na 0 1 2\nb 1 0 3\n", "PHYLIP with 3 rows, but 2 follow"),
+        ("a b 1\na b 2\n", "two distances from 'a' to 'b'"),
+        ("a b 1\nb a 2\n", "the other way it is 2"),
+        ("x,y,identity\na,b,30\n", "look like similarities"),
+        ("#mega\n!Format DataType=Distance;\n#a\n#b\n1 2\n", "expected MEGA's 1 distances"),
         ("30000\na 0\n", "past the limit"),
         (">a\nACGT\n", "found no distances"),
         (np.array([1, 2, 3, 4, -5, 6]), "from '1' to '3' is -5"),
@@ -215,3 +226,24 @@ def test_points_in_memory():
     assert from_memory(pd.DataFrame(XY, index=list("abc")), settings).ids == list("abc")
     with pytest.raises(InputError, match="rows of equal length"):
         from_memory([[1, 2], [3]], settings)
+
+
+def test_similarities_are_never_taken_for_distances(load):
+    text = "3\na\nb\t99.9\nc\t80.1\t80.3\n"
+    with pytest.raises(InputError, match="set matrix_values: identities"):
+        load("matrix", text)
+    assert load("matrix", text, matrix_values="identities").numbers.tolist() == [0.1, 19.9, 19.7]
+    assert load("matrix", text, matrix_values="distances").numbers.tolist() == [99.9, 80.1, 80.3]
+
+
+def test_a_list_that_lacks_pairs_serves_min_only(tmp_path):
+    (path := tmp_path / "x.csv").write_text("a,b,1\nb,c,2\nd,e,1\n")
+    result = cluster(path, kind="matrix", linkages="min", cuts=2)
+    assert result.clusters()["2"].tolist() == [1, 1, 1, 2, 2]
+    for keys in (
+        {"linkages": "mean", "cuts": 2},
+        {"linkages": "min"},
+        {"linkages": "min", "cuts": 99},
+    ):
+        with pytest.raises(ValueError, match="set linkages: min, with cuts up to 2"):
+            cluster(path, kind="matrix", **keys)

@@ -4,17 +4,20 @@ import csv
 import gzip
 import io
 import random
+import struct
 import warnings
+from datetime import datetime
 
+import openpyxl
 import pytest
 from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from xopen import xopen
 
-from dendroseq import read
+from dendroseq import cluster, read
 from dendroseq.errors import InputError
-from dendroseq.reading import formats, pool, roster
+from dendroseq.reading import records, sequence_files
 
 GENES = {
     "NA": "ACGTACGTTAGCATCGATCGAAT",
@@ -81,6 +84,9 @@ SAVINGS = {
     "space after >": FASTA.replace(">", "> "),
     "> in a header": table("", ">{id} 5'->3' A>G\n{s}"),
     "latin-1 description": table("", ">{id} Müller\n{s}").encode("latin-1"),
+    "utf-16": FASTA.encode("utf-16"),
+    **{name: by_biopython(name) for name in ("clustal", "stockholm", "nexus", "phylip")},
+    **{name: by_biopython(name) for name in ("phylip-relaxed", "phylip-sequential")},
     "fastq": FASTQ,
     "fastq with title and crlf": ("Run 7\n\n" + FASTQ + "\n").replace("\n", "\r\n"),
     "genbank": by_biopython("genbank"),
@@ -161,7 +167,6 @@ BROKEN = {
     "headers only": (">a\n>b\n", r"every record was left out \(2 without letters"),
     "binary": (random.Random(0).randbytes(2000), "binary file"),
     "spreadsheet": (b"PK\x03\x04" + bytes(20), "save it as CSV"),
-    "utf-16": (FASTA.encode("utf-16"), "UTF-16"),
     "web page": (f"\n<!DOCTYPE html>\n<pre>\n{FASTA}", "web page"),
     "prose": ("Dear all\nhere are the data\nthanks\n", "found no sequences"),
     "words": ("apple\nbanana\ncat\ncherry\n", "found no sequences|not a sequence"),
@@ -169,26 +174,26 @@ BROKEN = {
     "quoted mail": ("> you wrote\nthat is fine with me\n", "line 2: .* is text"),
     "a footer": (FASTA + "Sent from my phone\n", "line 7: .* is text"),
     "lost header": (FASTA[4:], "line 1: a sequence comes before the first header"),
-    "joined without newline": (FASTA.rstrip() + FASTA, r"record 3 \('1e5'\) holds '>'"),
+    "joined without newline": (FASTA.rstrip() + FASTA, "line 6: .* put a line break before"),
     "cut-off fastq": (FASTQ[:-5], "record 3: not valid FASTQ"),
     "cut-off genbank": (by_biopython("genbank")[:-12], "record 3: not valid GenBank"),
     "cut-off embl": (by_biopython("embl")[:-70], "record 3: not valid EMBL"),
     **{
-        name: (by_biopython(name), "is an alignment .* save it as FASTA")
-        for name in ("clustal", "stockholm", "nexus", "phylip")
+        f"cut-off {name}": (by_biopython(name)[:-25], "not valid|holds no sequences")
+        for name in ("clustal", "nexus", "phylip")
     },
+    "cut-off trace": (b"ABIF" + bytes(10), "not valid ABI"),
     "protein among dna": (f"{FASTA}>p\n{PROTEIN}\n", "'NA' is nucleotide but 'p' is protein"),
     "bad size": (">a;size=0\nACGT\n", "record 1 .* has the size '0'"),
-    "bad first line": ("ACGTACGT?ACGTACGT\nACGTACGTACGTACGT\n", r"record 1 holds '\?'"),
+    "bad first line": ("ACGTACGT%ACGTACGT\nACGTACGTACGTACGT\n", "record 1 holds '%'"),
     "a total": ("sequence,n\nACGT,1\nAGGT,1\nTotal,2\n", "line 4: 'Total' is not a sequence"),
     "stray quote": ('id,seq\n"a,ACGT\nb,AGGT\nc",ACCT\n', "a quote opens a cell"),
     "extra cell": ("id,seq\na,ACGT\nb,c,AGGT\nd,ACCT\n", "line 3: has 3 cells"),
     "two columns": ("ACGTAC,ACGTTT\nACGTAA,ACGTTA\n", "several columns hold sequences"),
     "no header line": (("ACGT" * 15 + "\n") * 3 + "ACGT\n", "one sequence over several lines"),
     "numbered lines alone": ("1 acgtacgtac gtacgtaacc\n21 acgtacgtac\n", "over several lines"),
-    "short bad first line": ("AC?T\nACGT\nACGA\n", r"record 1 holds '\?'"),
+    "short bad first line": ("AC%T\nACGT\nACGA\n", "record 1 holds '%'"),
     "lost header, lower case": ("acgtac\n>b\nacgt\n", "before the first header"),
-    "short first peptide": (f"MKL\n{PROTEIN}\n", "line 1: may be a title or a sequence"),
     "shouted prose": (">x\nTHIS IS A TEST\n", "line 2: .* is text"),
     "numbers": ("4,15\n6,14\n", "kind: points"),
 }
@@ -205,7 +210,7 @@ def test_broken_input_stops_with_one_line(saved, case):
 
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
-    [(formats, "MAX_LINE", 20), (pool, "MAX_LETTERS", 50), (roster, "MAX_RECORDS", 2)],
+    [(sequence_files, "MAX_LINE", 20), (records, "MAX_LETTERS", 50), (records, "MAX_RECORDS", 2)],
 )
 def test_limits_are_kept(saved, monkeypatch, module, limit, value):
     monkeypatch.setattr(module, limit, value)
@@ -273,3 +278,124 @@ def test_real_data(shared):
     in_table = read(shared / "data" / "human_cds_4380.tsv.gz")
     assert in_table.sequences == read(shared / "data" / "human_cds_4380.fa.gz").sequences
     assert list(in_table.columns) == ["class"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["p1\tMKTAYIA", "p2\tMKTAYIAKQR", "p3\tMKTAYLAKQR"],
+        ["MKL", PROTEIN],
+        ["f\tGGWACWGGWTGRRYSKM", "g\tACGTACGTACGT", "h\tACGTACGTACGA"],
+    ],
+)
+def test_a_short_or_vague_first_sequence_is_no_header(saved, lines):
+    assert len(read(saved("\n".join(lines)))) == len(lines)
+
+
+def test_titles_and_headers_are_said_and_keys_settle_columns(saved):
+    path = saved(
+        "Run 7\nwell,name,forward,reverse\nA1,x,ACGTAC,GGGTTT\nA2,y,ACGTAA,GGGTTA\n", "t.csv"
+    )
+    with pytest.raises(InputError, match="choose one with sequence_column"):
+        read(path)
+    dataset = read(path, sequence_column="reverse", id_column=1)
+    assert contents(dataset) == {"A1": "GGGTTT", "A2": "GGGTTA"}
+    assert dataset.choices == [
+        "In 't.csv', line 2 is the header, after a title (line 1); id_column is 'well', "
+        "sequence_column is 'reverse' and count_column is none."
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "cp1252"])
+def test_text_comes_out_as_typed_however_late_in_the_file(saved, encoding):
+    text = "id\tsequence\n" + f"a\t{'ACGT' * 100}\n" * 3000 + "Müller\N{EN DASH}1\tACGT\n"
+    assert read(saved(text.encode(encoding))).records.ids[-1] == "Müller\N{EN DASH}1"
+
+
+def test_spreadsheets(tmp_path):
+    def workbook(name, *rows):
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(tmp_path / name)
+        return tmp_path / name
+
+    genes = workbook(
+        "g.xlsx", ["Genes"], [], ["id", "seq", "count"], [7, "ACGT", 2.0], ["b", "AG", 1]
+    )
+    about = workbook("m.xlsx", ["id", "date"], [7, datetime(2021, 3, 4)], ["b", None])
+    result = cluster(genes, metadata=about, color_by="date")
+    assert result.sequences[["id", "size"]].to_numpy().tolist() == [["7", 2], ["b", 1]]
+    assert result.study.annotation.groups == ["2021-03-04", ""]
+    square = workbook("d.xlsx", [None, "a", "b"], ["a", 0, 0.5], ["b", 0.5, 0])
+    assert read(square, kind="matrix").numbers.tolist() == [0.5]
+
+
+def test_alignments_keep_their_columns_and_unknown_letters_are_n(saved):
+    dataset = read(saved(">a\nAC-GT?A\n>b\nac.g*~x\n>c\nACGGTAA\n"))
+    assert contents(dataset) == {"a": "ACGTNA", "b": "ACGNNN", "c": "ACGGTAA"}
+    assert sorted(dataset.alignment) == [b"AC-GNNN", b"AC-GTNA", b"ACGGTAA"]
+    assert not read(saved(">a\nAC-GT\n>b\nACGT\n")).alignment
+
+
+def test_dots_are_matches_only_where_they_cannot_be_gaps(saved):
+    assert contents(read(saved(">r\nACGTAC\n>a\n..C...\n>b\n......\n>c\n..GTA.\n"))) == {
+        "r": "ACGTAC", "a": "ACCTAC", "b": "ACGTAC", "c": "GTA",
+    }  # fmt: skip
+
+
+def trace(letters):
+    """The least that is an ABIF file: a directory with the called letters and their qualities."""
+    data = {b"PBAS": letters.encode(), b"PCON": bytes([40] * len(letters))}
+    places = {b"PBAS": 128, b"PCON": 128 + len(letters)}
+    head = b"ABIF" + struct.pack(">H4sI2H3I", 101, b"tdir", 1, 1023, 28, 2, 56, 64)
+    entries = b"".join(
+        struct.pack(">4sI2H4I", tag, 2, 2, 1, len(letters), len(letters), places[tag], 0)
+        for tag in data
+    )
+    return (head.ljust(64, b"\0") + entries).ljust(128, b"\0") + b"".join(data.values())
+
+
+def test_sanger_reads_are_named_after_their_files(saved, tmp_path):
+    saved("ACGTACGTAC\nGTACGTAA\n", "run/iso1.seq")
+    saved(trace("TTTTTTTT"), "run/iso1.ab1")
+    saved(trace("ACGTNACG"), "run/iso2.ab1")
+    assert contents(read(tmp_path / "run")) == {"iso1": "ACGTACGTACGTACGTAA", "iso2": "ACGTNACG"}
+
+
+def test_high_scores_are_not_taken_for_phred_64(saved):
+    path = saved(f"@a\n{'ACGT' * 50}\n+\n{'F^_T' * 50}\n")
+    assert len(read(path, max_ee=1)) == 1
+    assert "set phred: 64" in read(path, max_ee=1).choices[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ("hCoV-19/Hong Kong/AB-1/2021|EPI_ISL_1001|2021-01-02", None),
+        ("hCoV-19/South Africa/CD-1/2021", None),
+        ("A/New York/392/2004(H3N2)", None),
+        ("ANICT933-11|Danaus plexippus|COI-5P|KF402604", None),
+        ("ANICT933-11|Danaus plexippus", None),
+        ("gi|12|ref|NM_1.1| actin, alpha|beta", "gi|12|ref|NM_1.1|"),
+        ("sp|P69905|HBA_HUMAN Hemoglobin OS=Homo sapiens", "sp|P69905|HBA_HUMAN"),
+        ("XX000001.1 |Some virus", "XX000001.1"),
+    ],
+)
+def test_names_with_spaces_stay_whole(saved, header, name):
+    assert read(saved(f">{header}\nACGT\n")).ids == [name or header]
+
+
+def test_select_by_field(saved):
+    def kept(path, **keys):
+        records = read(path, **keys).records
+        return [records.ids[record] for record in records.kept]
+
+    flu = saved(">1 | NA | A/SHANGHAI/2\nAC\n>2 | HA | A/X/1 host=cat\nAG\n>3 host=cattle\nAT\n")
+    assert kept(flu, select="2=HA") == kept(flu, select="host=cat") == ["2"]
+    assert kept(flu, select="site=a", metadata=saved("id,site\n1,ab\n3,a\n", "m.csv")) == ["3"]
+    rows = "A1-20\tx\t16S\tACGTACGG\nA1-20\tx\tCOI-5P\tTTGTACGT\nA2-20\ty\tCOI-5P\tTTGTACGA\n"
+    bold = saved(f"processid\tsampleid\tmarkercode\tnucleotides\n{rows}", "bold.tsv")
+    assert (
+        kept(bold, select="COI-5P") == kept(bold, select="markercode=COI-5P") == ["A1-20", "A2-20"]
+    )

@@ -8,8 +8,8 @@ from oracles import families, mutated, random_dna
 
 from dendroseq import read
 from dendroseq.reading.annotation import annotate
-from dendroseq.reading.api import from_memory
 from dendroseq.reading.dataset import Dataset
+from dendroseq.reading.loading import from_memory
 from dendroseq.report.methods import methods
 from dendroseq.report.notices import notices
 from dendroseq.report.page import summary_html

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,32 +18,26 @@ from dendroseq.exports.text import (
     pick,
     write_lines,
 )
-from dendroseq.reading.dataset import Dataset
-from dendroseq.reading.roster import natural
+from dendroseq.reading.dataset import Counts, Dataset
+from dendroseq.reading.records import natural
 from dendroseq.study import Study
 
 
 def write_otu_table(study: Study, partition: Partition, path: Path) -> None:
-    dataset = study.dataset
-    samples, entries = _counts(dataset, partition)
-    names = cells(cluster_labels(dataset, partition))
-    clusters = np.ascontiguousarray(entries[:, 0])
+    samples, counts = _counts(study.dataset, partition)
+    names = np.array(cells(cluster_labels(study.dataset, partition)), object)
     step = max(1, CELLS_AT_ONCE // len(samples))
     with create(path) as file:
         write_lines(file, [["#OTU ID", *cells(samples)]])
         for start in range(0, len(names), step):
-            some = names[start : start + step]
-            cluster, sample, copies = entries[
-                slice(*clusters.searchsorted([start, start + step]))
-            ].T
-            block = np.zeros((len(some), len(samples)), np.int64)
-            block[cluster - start, sample] = copies
-            write_lines(file, np.column_stack([np.array(some, object), numerals(block)]).tolist())
+            block = numerals(counts[start : start + step].toarray())
+            write_lines(file, np.column_stack([names[start : start + step], block]).tolist())
 
 
 def write_biom(study: Study, partition: Partition, path: Path) -> None:
     dataset = study.dataset
-    samples, entries = _counts(dataset, partition)
+    samples, counts = _counts(dataset, partition)
+    entries = counts.tocoo()
     names = cluster_labels(dataset, partition)
     table = {
         "id": None,
@@ -56,20 +51,29 @@ def write_biom(study: Study, partition: Partition, path: Path) -> None:
         "shape": [len(names), len(samples)],
         "rows": [{"id": name, "metadata": None} for name in names],
         "columns": [{"id": sample, "metadata": None} for sample in samples],
-        "data": entries.tolist(),
+        "data": np.column_stack([entries.row, entries.col, entries.data]).tolist(),
     }
     with create(path) as file:
         file.write(json.dumps(table) + "\n")
 
 
-def _counts(dataset: Dataset, partition: Partition) -> tuple[list[str], np.ndarray]:
-    """All samples, and a line (cluster from 0, sample, copies) per count above 0, rising."""
-    records, kept = dataset.records, dataset.records.kept
-    samples = sorted(set(records.samples), key=natural)
+def _counts(dataset: Dataset, partition: Partition) -> tuple[list[str], Any]:
+    """All samples, and the sparse table of clusters by samples."""
+    from scipy import sparse
+
+    records, count = dataset.records, len(dataset.records.ids)
+    divided = records.counts or Counts([], np.zeros(count + 1, int), *np.zeros((2, 0), int))
+    whole = np.flatnonzero((np.diff(divided.starts) == 0) & (records.sizes > 0))
+    own = pick(records.samples, whole)
+    samples = sorted({*own, *divided.samples}, key=natural)
     column = {sample: place for place, sample in enumerate(samples)}
-    sample = np.array([column[name] for name in pick(records.samples, kept)])
-    cluster = partition.labels[records.rows[kept]] - 1
-    filled, place = np.unique(cluster * len(samples) + sample, return_inverse=True)
-    copies = np.zeros(len(filled), np.int64)
-    np.add.at(copies, place, records.sizes[kept])
-    return samples, np.column_stack([*np.divmod(filled, len(samples)), copies])
+    shape, places = (count, len(samples)), np.array([column[s] for s in divided.samples], np.int32)
+    members = partition.labels[records.kept_rows] - 1, records.kept
+    clusters = sparse.csr_array((np.ones_like(records.kept), members), (len(partition), count))
+    table = clusters @ sparse.csr_array(
+        (divided.copies, places[divided.columns], divided.starts), shape
+    )
+    table += clusters @ sparse.csr_array(
+        (records.sizes[whole], (whole, [column[s] for s in own])), shape
+    )
+    return samples, table.sorted_indices()

@@ -54,7 +54,7 @@ WRITERS: dict[str, Any] = {
 
 def preload() -> None:
     """For the server: does once what every job would have to do first."""
-    for module in ("reading.formats", "pairwise.simd", "figures.files"):
+    for module in ("reading.sequence_files", "pairwise.simd", "figures.files"):
         import_module(f"dendroseq.{module}")
     import_module("dendroseq.figures.canvas").preload()
     import_module("dendroseq.report.page").template("report.html")
@@ -71,15 +71,20 @@ def compile_ahead() -> None:
 
 
 def read(job: Job) -> None:
-    records, numbers, checksums = job.outputs("dataset")
+    stored, numbers, checksums = job.outputs("dataset")
     save(checksums, input_checksums(job.settings))
     dataset = stages.read(job.settings)
+    choices = dataset.choices
     if Path(job.settings.metadata or ".").exists():  # a parent workflow may not have made it yet
-        annotation.annotate(dataset, job.settings)  # to fail now, and not after the distances
-    save(records, replace(dataset, numbers=np.empty(0)))
+        choices = choices + annotation.annotate(dataset, job.settings).choices  # or it fails now
+    save(stored, replace(dataset, numbers=np.empty(0)))
     save(numbers, dataset.numbers)
     save(job.output("sequences"), dataset.sequences)
-    log.info(f"Read {counted(len(dataset.records.ids), 'record')}, {len(dataset):,} distinct.")
+    records, copies = len(dataset.records.ids), int(dataset.records.sizes.sum())
+    total = f" with {copies:,} copies" if copies != records else ""
+    log.info(f"Read {counted(records, 'record')}{total}, {len(dataset):,} distinct.")
+    for choice in choices:
+        log.info(choice)
 
 
 def annotate(job: Job) -> None:
@@ -154,6 +159,7 @@ def distances(job: Job) -> None:
 
 
 def tree(job: Job) -> None:
+    stages.check_cuts(job.settings, job.dataset)  # they may have changed since the input was read
     merges = needs_tree(stages.build(job.dataset, job.distances, job.value("linkage")))
     save(job.output("tree"), merges)
     write_newick(job.dataset, merges, job.output("newick"))
@@ -204,7 +210,10 @@ def summary(job: Job) -> None:
     wanted = [*job.paths("keep"), *job.paths("output-record"), *job.paths("output-report")]
     current = job.fingerprints.values()
     Receipts(job.outdir).tidy(current, set(map(job.in_outdir, wanted)))
-    in_use = {Path(name).parent for name in (*job.settings.input, job.settings.metadata or "")}
+    in_use = {
+        Path(name).parent
+        for name in (*job.settings.input, job.settings.metadata or "", job.settings.counts or "")
+    }
     for copy in set(Path(job.settings.outdir, WORK).glob("piped/*/")) - in_use:
         shutil.rmtree(copy)
 
@@ -232,6 +241,7 @@ def _run_record(job: Job) -> dict[str, Any]:
         | {name: version(name) for name in LIBRARIES},
         "inputs": job.checksums,
         "records": len(job.dataset.records.ids),
+        "choices": job.study.choices,
         "rows": len(job.dataset),
         "pairs_computed": sum(computed),
         "pairs_reused": max(0, cacheable - computed[0]),

@@ -18,8 +18,9 @@ from dendroseq.machine import available_cores
 from dendroseq.pipeline import WORK, server
 from dendroseq.pipeline.receipts import Receipts
 from dendroseq.pipeline.run import absolute, check_paths, current_files
-from dendroseq.reading.pipes import without_pipes
+from dendroseq.reading.files import without_pipes
 from dendroseq.settings import Settings
+from dendroseq.settings.keys import TABLE_KEYS
 
 SNAKEMAKE = """
 import atexit, gc
@@ -34,7 +35,7 @@ main()
 def launch(given: Settings, cores: int | None, slurm: bool, snakemake_args: list[str]) -> int:
     """Returns the exit status. Snakemake's own account is shown only when it is of use."""
     work = Path(given.outdir).resolve() / WORK
-    with without_pipes(given, "input", "metadata", folder=work / "piped") as settings:
+    with without_pipes(given, "input", *TABLE_KEYS, folder=work / "piped") as settings:
         check_paths(settings)
         settings = absolute(settings)
         if not snakemake_args and _is_done(settings):

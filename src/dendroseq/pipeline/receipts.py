@@ -19,15 +19,22 @@ from xxhash import xxh3_128
 from dendroseq.bundle import source_digest
 from dendroseq.pipeline import WORK
 from dendroseq.reading.files import input_files
+from dendroseq.reading.text import sniff
 from dendroseq.settings import Settings
 
 REPORT_FILES = ("report.html", "run.json")
 
 
+def files_read(settings: Settings) -> list[Path]:
+    """What the dataset is made from. `select` may look a field up in the metadata."""
+    metadata = "=" in (settings.select or "") and settings.metadata
+    return input_files(settings)[0] + [Path(name) for name in (settings.counts, metadata) if name]
+
+
 def input_checksums(settings: Settings) -> list[dict[str, str]]:
     return [
-        {"path": str(path), "sha256": _digest(path, hashlib.sha256)}
-        for path in input_files(settings.input)
+        {"path": str(path), "format": sniff(path)[0], "sha256": _digest(path, hashlib.sha256)}
+        for path in files_read(settings)
     ]
 
 
@@ -52,6 +59,10 @@ def fingerprints(settings: Settings, inputs: list[dict[str, str]]) -> dict[str, 
         "summary": set(),
     }
     values = settings.plain() | {"source": source_digest(), "checksums": inputs}
+    # Asking for an OTU table makes samples of a table's columns.
+    values["by sample"] = settings.wants_otu_table and any(
+        file["format"] in ("table", "xlsx") for file in inputs
+    )
     if settings.metadata and Path(settings.metadata).exists():  # a parent workflow may be making it
         values["metadata"] = settings.metadata, _digest(Path(settings.metadata))
     counting = {rule: [v for k, v in values.items() if k not in ignored[rule]] for rule in ignored}

@@ -15,11 +15,16 @@ from typing import Any
 from dendroseq.bundle import PACKAGE
 from dendroseq.errors import DendroseqError, InputError, SettingsError
 from dendroseq.pipeline import WORK, server
-from dendroseq.pipeline.receipts import Receipts, fingerprints, input_checksums, read_json
-from dendroseq.reading.files import input_files
-from dendroseq.reading.pipes import is_pipe
+from dendroseq.pipeline.receipts import (
+    Receipts,
+    files_read,
+    fingerprints,
+    input_checksums,
+    read_json,
+)
+from dendroseq.reading.files import is_pipe
 from dendroseq.settings import Settings, resolve
-from dendroseq.settings.keys import EXPORTS
+from dendroseq.settings.keys import EXPORTS, TABLE_KEYS
 
 CLIENT = [sys.executable, "-I", "-S", str(PACKAGE / "pipeline" / "client.py")]
 SMALL_JOB = {"mem_mb": 1000, "runtime": 30}
@@ -50,21 +55,22 @@ def absolute(settings: Settings) -> Settings:
         settings,
         input=tuple(map(locate, settings.input)),
         metadata=settings.metadata and locate(settings.metadata),
+        counts=settings.counts and locate(settings.counts),
         outdir=str(Path(settings.outdir).resolve()),
         cache=locate(settings.cache),
     )
 
 
 def check_paths(settings: Settings) -> list[Path]:
-    """The input files. Refuses what is missing."""
+    """The files that `read` takes. Refuses what is missing."""
     for key in ("outdir", "cache"):
         if Path(getattr(settings, key)).is_file():
             raise SettingsError(f"{key}: '{getattr(settings, key)}' is a file; name a folder")
-    metadata = [settings.metadata] if settings.metadata else []
-    for name in filter(is_pipe, [*settings.input, *metadata]):
+    tables = [getattr(settings, key) for key in TABLE_KEYS if getattr(settings, key)]
+    for name in filter(is_pipe, [*settings.input, *tables]):
         raise InputError(f"{name}: Snakemake can't read a pipe; use `dendroseq run`, or a file")
-    files = input_files(settings.input)
-    for path in (*files, *map(Path, metadata)):
+    files = files_read(settings)
+    for path in (*files, *map(Path, tables)):
         if not path.is_file():
             raise InputError(f"{path}: not a file; check the path")
     return files
@@ -101,7 +107,7 @@ class Run:
         except InputError:
             if not as_module:
                 raise
-            inputs, waits = list(given.input), True
+            inputs, waits = [*given.input, *filter(None, [given.counts])], True
         metadata = [given.metadata] if given.metadata else []
         return cls(absolute(given), Path(given.outdir), inputs, metadata, waits)
 

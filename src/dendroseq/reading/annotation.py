@@ -1,15 +1,22 @@
-"""What `color_by` and `label_by` say about each record."""
+"""Look a name up for every record: in the metadata, the input table, or the header."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
+from unicodedata import normalize
 
-from dendroseq.errors import SettingsError, nearest
+import numpy as np
+
+from dendroseq.errors import InputError, SettingsError, nearest
+from dendroseq.reading import tables
 from dendroseq.reading.dataset import Dataset, Records
-from dendroseq.reading.pipes import without_pipes
+from dendroseq.reading.files import without_pipes
+from dendroseq.reading.records import Collection
+from dendroseq.reading.tables import Row, Table
 from dendroseq.settings import Settings
-from dendroseq.words import counted, examples
+from dendroseq.words import counted, examples, quoted
 
 # A value runs to the next field, so `organism=Homo sapiens` stays whole.
 _KEY = r"[A-Za-z][\w.-]*"
@@ -21,6 +28,8 @@ _FIELD = re.compile(
     )""",
     re.VERBOSE,
 )
+_ANNOTATIONS = re.compile(r"(;\w+=[^;\s]*)+;?")
+_ACCESSION = re.compile(r"([A-Z][A-Z_]*\d{4,})(\.\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,50 +39,74 @@ class Annotation:
     groups: list[str] | None  # from `color_by`
     labels: list[str] | None  # from `label_by`
     remarks: list[str]  # such as ids that matched nothing
+    choices: list[str] = field(default_factory=list)
 
 
 def annotate(dataset: Dataset, settings: Settings) -> Annotation:
-    """Looks each name up in the metadata, the input table, the headers and the samples."""
+    """What `color_by` and `label_by` say about each record."""
     asked = {key: name for key in ("color_by", "label_by") if (name := getattr(settings, key))}
-    records, columns = dataset.records, dataset.columns
-    remarks: list[str] = []
-    if settings.metadata:
-        from dendroseq.reading.metadata import join  # later jobs import this module too
-
-        with without_pipes(settings, "metadata") as copied:
-            joined, remarks = join(Path(str(copied.metadata)), records, list(asked.values()))
-        columns = columns | joined
-    found = {key: _values(key, name, columns, records) for key, name in asked.items()}
-    for key, values in found.items():
+    records = dataset.records
+    joined, choices, remarks = _metadata(settings, records, list(asked.values()))
+    found = {}
+    for key, name in asked.items():
+        values, known = _values(name, dataset.columns | joined, records)
+        if values is None:
+            raise SettingsError(f"{key}: {_unknown(name, known)}")
         if lacking := values.count(""):
-            remarks.append(f"{key} '{asked[key]}' is empty for {counted(lacking, 'record')}.")
-    return Annotation(found.get("color_by"), found.get("label_by"), remarks)
+            remarks.append(f"{key} '{name}' is empty for {counted(lacking, 'record')}.")
+        found[key] = values
+    return Annotation(found.get("color_by"), found.get("label_by"), remarks, choices)
 
 
-def _values(key: str, name: str, columns: dict[str, list[str]], records: Records) -> list[str]:
-    if column := _matching(name, columns):
-        return columns[column]
+def selected(collection: Collection) -> tuple[list[bool], str]:
+    """Which records `select` keeps, and what it asks of them."""
+    text, columns, blank = str(collection.settings.select), collection.full_columns(), np.empty(0)
+    records = Records(
+        collection.ids, collection.samples, collection.descriptions, [], blank, blank, blank
+    )
+    name, equals, value = map(str.strip, text.partition("="))
+    if name and equals:
+        joined = _metadata(collection.settings, records, [name])[0]
+        if (values := _values(name, columns | joined, records)[0]) is not None:
+            return [own == value for own in values], quoted(text)
+    lines = map("\t".join, zip(records.headers(), *columns.values(), strict=True))
+    return [
+        text in line for line in lines
+    ], f"{quoted(text)} in the {'row' if columns else 'header'}"
+
+
+def _values(
+    name: str, columns: dict[str, list[str]], records: Records
+) -> tuple[list[str] | None, list[str]]:
+    """Each record's value if there is such a column or field, or else the names that there are."""
+
+    def among(names: Sequence[str]) -> str | None:
+        alike = (choice for choice in names if choice.casefold() == name.strip().casefold())
+        return name if name in names else next(alike, None)
+
+    if column := among([*columns]):
+        return columns[column], []
     headers = records.headers()
     if name.isdecimal():
-        return _bar_field(key, int(name), headers)
+        number, most = int(name), max(header.count("|") for header in headers) + 1
+        parts = ["".join(header.split("|")[number - 1 : number]).strip() for header in headers]
+        return parts if 1 <= number <= most else None, [str(most)]
     # `;sample=` is in the samples already, along with the files of records that lack it.
     fields = [_fields(header.replace(";sample=", ";")) for header in headers]
-    names = sorted({field for record in fields for field in record})
-    if field := _matching(name, names):
-        return [record.get(field, "") for record in fields]
+    names = sorted({key for record in fields for key in record})
+    if key := among(names):
+        return [record.get(key, "") for record in fields], []
     own = {"id": records.ids, "sample": records.samples, "description": records.descriptions}
-    if column := _matching(name, own):
-        return own[column]
-    choices = list(dict.fromkeys([*columns, *names, *own]))
-    raise SettingsError(
-        f"{key}: '{name}' is no column or header field; did you mean "
-        f"'{nearest(name, choices)}'? (choices: {examples(choices, 12)})"
+    return own.get(among([*own]) or ""), list(dict.fromkeys([*columns, *names, *own]))
+
+
+def _unknown(name: str, known: list[str]) -> str:
+    if name.isdecimal():
+        return f"'{name}' should be from 1 to {known[0]}, as the headers' bar-separated fields are"
+    return (
+        f"'{name}' is no column or header field; did you mean '{nearest(name, known)}'? "
+        f"(choices: {examples(known, 12)})"
     )
-
-
-def _matching(name: str, choices: Collection[str]) -> str | None:
-    alike = (choice for choice in choices if choice.casefold() == name.strip().casefold())
-    return name if name in choices else next(alike, None)
 
 
 def _fields(header: str) -> dict[str, str]:
@@ -83,11 +116,115 @@ def _fields(header: str) -> dict[str, str]:
     return {name: value.strip() for name, value in pairs}
 
 
-def _bar_field(key: str, number: int, headers: list[str]) -> list[str]:
-    most = max(header.count("|") for header in headers) + 1
-    if not 1 <= number <= most:
-        raise SettingsError(
-            f"{key}: '{number}' should be from 1 to {most}, "
-            f"since the headers have {counted(most, 'bar-separated field')}"
+def _metadata(
+    settings: Settings, records: Records, wanted: Sequence[str]
+) -> tuple[dict[str, list[str]], list[str], list[str]]:
+    """Its columns with a value per record, how it was read, and what matched nothing.
+
+    The table may be far larger than the input, so columns that are not `wanted` come empty.
+    """
+    if not settings.metadata:
+        return {}, [], []
+    with without_pipes(settings, "metadata") as copied:
+        table = Table.of(Path(str(copied.metadata)))
+        folded = {name.strip().casefold() for name in wanted}
+        header = _header(table, folded)
+        names = table.column_names(header)
+        used = {name: column for column, name in enumerate(names) if name.casefold() in folded}
+        key_column, keys = _match(settings, table, header, records)
+        matched, spare = set(keys), list[str]()
+        found: dict[str | None, tuple[int, list[str]]] = {None: (0, [""] * len(used))}
+        for row in table.body(header.line + 1, names):
+            if (key := _key(row.cell(key_column))) not in matched:
+                spare.append(row.cell(key_column))
+                continue
+            cells = row.at([*used.values()])
+            line, earlier = found.setdefault(key, (row.line, cells))
+            for name in (n for n, a, b in zip(used, cells, earlier, strict=True) if a != b):
+                raise table.error(
+                    row,
+                    f"{quoted(row.cell(key_column))} is also on line {line}, with another "
+                    f"{quoted(name)}; keep one of the two, or choose another id_column",
+                )
+    columns = {name: list[str]() for name in names if name}
+    for place, name in enumerate(used):
+        columns[name] = [" ".join(found[key][1][place].split()) for key in keys]
+
+    file, remarks = table.path.name, []
+    if lacking := [name for name, key in zip(records.ids, keys, strict=True) if not key]:
+        remarks.append(
+            f"{file} has no line for {counted(len(lacking), 'record')}: {examples(lacking)}."
         )
-    return ["".join(header.split("|")[number - 1 : number]).strip() for header in headers]
+    if spare:
+        remarks.append(
+            f"{counted(len(spare), 'id')} in {file} matched no record: {examples(spare)}."
+        )
+    key_name = quoted(names[key_column] or str(key_column + 1))
+    return columns, [table.layout(header, header.line, f"id_column is {key_name}")], remarks
+
+
+def _match(
+    settings: Settings, table: Table, header: Row, records: Records
+) -> tuple[int, list[str | None]]:
+    """The key column, and each record's key in it.
+
+    A column named like an id wins if it matches at all. Samples are tried only if no id matches.
+    """
+    names = table.column_names(header)
+    aliases = [list(_aliases(*one)) for one in zip(records.ids, records.headers(), strict=True)]
+    samples = {sample: [_key(sample)] for sample in set(records.samples)}
+    known = {*chain(*aliases), *chain(*samples.values())} - {""}
+    ranks = {c: rank for c, name in enumerate(names) if (rank := tables.id_rank(name)) is not None}
+    trials = [
+        sorted(ranks, key=ranks.__getitem__),
+        [c for c in range(len(names)) if c not in ranks],
+    ]
+    if settings.id_column and tables.column_named(settings.id_column, names) is not None:
+        trials = [[table.column("id_column", settings.id_column, names)]]
+    for columns in trials:
+        present = [set[str]() for _ in columns]
+        for row in table.body(header.line + 1, names):
+            for found, key in zip(present, map(_key, row.at(columns)), strict=True):
+                if key in known:
+                    found.add(key)
+        for called in (aliases, [samples[sample] for sample in records.samples]):
+            keys = [
+                [next((a for a in own if a in found), None) for own in called] for found in present
+            ]
+            matches = [len(set(one) - {None}) for one in keys]
+            if any(matches):
+                best = matches.index(max(matches))
+                return columns[best], keys[best]
+    return next(chain(*trials)), [None] * len(aliases)
+
+
+def _header(table: Table, wanted: set[str]) -> Row:
+    """The first row that is as wide as the table, or better one that names a wanted column."""
+    if not table.top or max(len(row.cells) for row in table.top) < 2:
+        raise InputError(f"{table.path}: metadata should be a table with ids and further columns")
+    wide = [row for row in table.top if len(table.column_names(row)) >= table.width]
+    naming = (row for row in wide if wanted & {cell.casefold() for cell in row.cells})
+    with_ids = (row for row in wide if any(tables.id_rank(cell) in (0, 1) for cell in row.cells))
+    return next(chain(naming, with_ids, (row for row in wide if len(row.cells) > 1), table.top))
+
+
+def _key(name: str) -> str:
+    """Programs swap spaces for underscores, add `;size=`, and encode accents in two ways."""
+    if name.isascii() and name.isalnum():
+        return name
+    return normalize("NFC", "_".join(_ANNOTATIONS.sub("", name).removeprefix(">").split()))
+
+
+def _aliases(unique_id: str, header: str) -> Iterator[str]:
+    """What a table may call this record, the most specific first."""
+    words = header.split()
+    yield _key(header)
+    yield _key(unique_id)
+    if len(words) > 1 or header != unique_id:
+        for count in range(min(len(words), 6), 0, -1):
+            yield _key(" ".join(words[:count]))
+    first, *others = map(str.strip, header.split("|"))
+    yield _key(first)
+    yield first.removeprefix("hCoV-19/").replace(" ", "")  # as Nextstrain spells GISAID's names
+    for found in filter(None, map(_ACCESSION.fullmatch, [*words[:1], first, *others])):
+        yield from found.group(0, 1)  # with its version, and without

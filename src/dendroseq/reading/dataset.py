@@ -3,12 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from dendroseq.errors import InputError
 
 LEFT_OUT = -1
+
+
+class Counts(NamedTuple):
+    """How the copies of some records divide among samples, as a sparse table."""
+
+    samples: list[str]
+    starts: np.ndarray  # record i has the entries starts[i]:starts[i + 1]; none if it is undivided
+    columns: np.ndarray  # per entry: its place among `samples`
+    copies: np.ndarray
+
+    def of(self, record: int) -> tuple[np.ndarray, np.ndarray]:
+        entries = slice(*self.starts[record : record + 2])
+        return self.columns[entries], self.copies[entries]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +37,7 @@ class Records:
     lengths: np.ndarray  # int64; 0 for points and matrices
     sizes: np.ndarray  # int64; the copies that the record stands for
     given_ids: dict[int, str] = field(default_factory=dict)  # record -> its id before renaming
+    counts: Counts | None = None
 
     @property
     def kept(self) -> np.ndarray:
@@ -59,12 +74,15 @@ class Dataset:
     records: Records
     sizes: np.ndarray  # int64 per row: the copies in all of its records
     names: list[str]  # per row: the id that stands for it
-    sequences: list[bytes]  # per row, cleaned for comparing; empty for other kinds
-    spellings: dict[int, bytes]  # row -> its named record's letters as given, where they differ
-    nucleotide: bool
-    numbers: np.ndarray  # per-row coordinates, or a ready condensed matrix; else empty
     columns: dict[str, list[str]]  # further columns of an input table, per record
     remarks: list[str]  # sentences for the closing message and the report
+    choices: list[str]  # and for the first lines: how the input was read, where that was open
+    sequences: list[bytes] = field(default_factory=list)  # per row, cleaned for comparing
+    spellings: dict[int, bytes] = field(default_factory=dict)  # a row's letters as given, if other
+    nucleotide: bool = False
+    numbers: np.ndarray = field(default_factory=lambda: np.empty(0))  # points, or ready distances
+    alignment: list[bytes] = field(default_factory=list)  # per row, with gaps, if it came aligned
+    unlisted: float = 0.0  # the distance that stands for the pairs that a ready list lacks, if any
     most_errors: float = 0.0  # that a FASTQ read among the rows may be expected to have
 
     @property

@@ -11,12 +11,14 @@ from dendroseq.errors import InputError
 MAX_LENGTH = 10_000_000
 
 ALPHABET = string.ascii_uppercase.encode() + b"*"
+UNKNOWN = b"?~*X"  # in a file of nucleotides, each of these is an N
 IGNORED = (string.whitespace + string.digits + "-.").encode()
 BASES = {code: ambiguous_dna_values[code] for code in ambiguous_dna_letters}
 """The bases that each IUPAC code stands for."""
 
-_NUCLEOTIDE_CODES = "".join(BASES).encode() + b"UX"
+_NUCLEOTIDE_CODES = "".join(BASES).encode() + b"U" + UNKNOWN
 _UPPER = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
+_AS_N, _AS_X = bytes.maketrans(UNKNOWN + b"x", b"NNNNn"), bytes.maketrans(b"?~", b"XX")
 _COMPLEMENT = bytes.maketrans(
     *("".join(side).encode() for side in zip(*ambiguous_dna_complement.items(), strict=True))
 )
@@ -34,14 +36,9 @@ def clean(raw: bytes) -> bytes:
     return only_letters(raw).translate(_UPPER)
 
 
-def non_letters(cleaned: bytes) -> bytes:
-    """The characters that belong in no sequence."""
-    return b"" if cleaned.isalpha() else cleaned.translate(None, ALPHABET)
-
-
-def fault(cleaned: bytes) -> str:
+def fault(cleaned: bytes, alphabet: bytes = ALPHABET) -> str:
     """Why this can't be compared, as the rest of a sentence about it; empty if it can."""
-    if stray := non_letters(cleaned):
+    if not cleaned.isalpha() and (stray := cleaned.translate(None, alphabet)):
         character = stray.decode(errors="replace")[0]
         return f"holds {character!r}, which is no sequence letter; remove or replace it"
     if len(cleaned) > MAX_LENGTH:
@@ -75,17 +72,13 @@ def surely_protein(cleaned: bytes) -> bool:
 
 
 def surely_dna(cleaned: bytes) -> bool:
-    return len(cleaned) >= 20 and set(as_dna(cleaned)) - set(b"N") == set(b"ACGT")
+    return len(cleaned) >= 20 and set(as_dna(cleaned)) - set(b"N" + UNKNOWN) == set(b"ACGT")
 
 
 def looks_like_sequence(text: str) -> bool:
     """Whether text that nothing marks as a sequence can be taken for one, and not for words."""
-    cleaned = clean(text.encode())
-    if (
-        not cleaned
-        or non_letters(cleaned)
-        or (1 < len(text) < 12 and text.istitle() and text.isalpha())
-    ):
+    cleaned = clean(text.encode()).translate(None, b"?~")
+    if not cleaned or fault(cleaned) or (1 < len(text) < 12 and text.istitle() and text.isalpha()):
         return False
     if not protein_letters(cleaned) and 4 * len(cleaned.translate(None, b"ACGTUN")) <= len(cleaned):
         return len(cleaned) > sum(map(str.isdigit, text[:20]))
@@ -105,6 +98,12 @@ def is_prose(line: str) -> bool:
 
 def as_dna(cleaned: bytes) -> bytes:
     return cleaned.replace(b"U", b"T")
+
+
+def with_unknowns(letters: bytes, nucleotide: bool) -> bytes:
+    """With N, or in a protein X, for each way of writing an unknown letter."""
+    spelled = letters.translate(_AS_N if nucleotide else _AS_X)
+    return letters if spelled == letters else spelled  # one copy in memory serves
 
 
 def reverse_complement(cleaned: bytes) -> bytes:
@@ -133,7 +132,9 @@ def cleaned(sequences: Iterable[Any]) -> tuple[list[bytes], bool]:
     """Each str, bytes, Seq or SeqRecord ready to compare, and whether they are nucleotide."""
     result = [as_bytes(sequence) for sequence in several(sequences)]
     # One pass shows that most sequences need nothing more.
-    odd = [i for i, one in enumerate(result) if protein_letters(one) or len(one) > MAX_LENGTH]
+    odd = [
+        i for i, one in enumerate(result) if one.translate(None, b"ACGTN") or len(one) > MAX_LENGTH
+    ]
     for index in odd:
         result[index] = clean(result[index])
         if problem := fault(result[index]):

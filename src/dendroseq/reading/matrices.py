@@ -6,9 +6,8 @@ import numpy as np
 
 from dendroseq.condensed import members_of, pair_count, row_count
 from dendroseq.errors import InputError
-from dendroseq.reading import roster
 from dendroseq.reading.dataset import Dataset
-from dendroseq.reading.roster import Roster
+from dendroseq.reading.records import NO_FIELDS, Collection, natural
 from dendroseq.words import quoted
 
 TILE = 256  # a square this size stays in the CPU's cache while it is transposed
@@ -17,26 +16,33 @@ _BLOCK = 1 << 20
 Blame = Callable[[int, int, str], InputError]
 
 
-def matrix_dataset(array: np.ndarray, ids: Sequence[str], source: str, sample: str) -> Dataset:
+def matrix_dataset(
+    collection: Collection, array: np.ndarray, ids: Sequence[str], source: str, sample: str
+) -> Dataset:
     """From a square or condensed matrix. Without ids, its rows keep their order."""
-    everyone = Roster()
-    everyone.add_all(source, sample, ids or [""] * _row_count(array, source), {})
-
-    def blame(i: int, j: int, problem: str) -> InputError:
-        other = "itself" if i == j else quoted(everyone.ids[j])
-        return InputError(
-            f"{source}: the distance from {quoted(everyone.ids[i])} to {other} {problem}"
+    names = ids or [""] * _row_count(array, source)
+    collection.add(source, sample, ((name, "", "", NO_FIELDS, "") for name in names))
+    if collection.settings.matrix_values == "identities":
+        whole = 100 if np.nanmax(array, initial=0) > 1 else 1
+        array = (whole - array.astype(np.float64)).round(12)
+        array = array if array.ndim == 1 else (array + array.T) / 2  # ANI differs by direction
+        collection.choices.append(
+            f"Distances are {whole} less the identities (key: matrix_values)."
         )
 
-    order = np.array(
-        sorted(range(len(everyone.ids)), key=lambda i: roster.natural(everyone.ids[i]))
-    )
+    def blame(i: int, j: int, problem: str) -> InputError:
+        other = "itself" if i == j else quoted(collection.ids[j])
+        return InputError(
+            f"{source}: the distance from {quoted(collection.ids[i])} to {other} {problem}"
+        )
+
+    order = np.array(sorted(range(len(collection.ids)), key=lambda i: natural(collection.ids[i])))
     if array.ndim == 1:
         _check_condensed(array, len(order), blame)
         values = array.astype(_narrowest(array), copy=False)
     else:
         values = _condensed(array, order, blame)
-    return roster.numeric_dataset("matrix", everyone, np.argsort(order), values, [])
+    return collection.numeric_dataset("matrix", np.argsort(order), numbers=values)
 
 
 def _row_count(array: np.ndarray, source: str) -> int:
@@ -95,7 +101,7 @@ def _check_diagonal(square: np.ndarray, blame: Blame) -> None:
     slack = _rounding(square) ** 0.5 * np.nan_to_num(square[0], posinf=0).max()
     for i in np.flatnonzero(np.abs(diagonal) > slack)[:1]:
         raise blame(
-            i, i, f"is {diagonal[i]:g}, not 0; if these are similarities, turn them into distances"
+            i, i, f"is {diagonal[i]:g}, not 0; for similarities, set matrix_values: identities"
         )
 
 

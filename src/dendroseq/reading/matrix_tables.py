@@ -1,6 +1,7 @@
-"""Distances as text: a square or a triangle, with or without labels, or PHYLIP."""
+"""Distances as text: a square or a triangle with or without labels, PHYLIP, MEGA, or pairs."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dendroseq.condensed import pair_count
 from dendroseq.errors import InputError
-from dendroseq.reading import decimals
-from dendroseq.reading.decimals import looks_like_number
-from dendroseq.reading.tables import MISSING, Row, Table
-from dendroseq.reading.text import opened
+from dendroseq.reading import tables
+from dendroseq.reading.records import Collection
+from dendroseq.reading.tables import MISSING, Row, Table, looks_like_number
+from dendroseq.reading.text import opened, sniff
 from dendroseq.words import counted, quoted
 
 MAX_ROWS = 20_000
 PHYLIP_NAME = 10  # characters, in the strict form
+_SIMILARITY = re.compile(r"(?i)\b(ani|pident|identit(y|ies)|similarit(y|ies))\b")
 
 
 class Line(NamedTuple):
@@ -27,32 +30,119 @@ class Line(NamedTuple):
 
     @classmethod
     def of(cls, number: int, label: str, cells: list[str], decimal_commas: bool) -> "Line":
-        values = decimals.parse(cells, decimal_commas)
+        values = tables.numbers(cells, decimal_commas)
         unread = dict.fromkeys(cells[at] for at in np.flatnonzero(np.isnan(values)).tolist())
         odd = next((cell for cell in unread if cell.lower() not in MISSING), "")
         return cls(
-            number, label, values, odd and f"{quoted(odd)}; {decimals.advice(decimal_commas)}"
+            number, label, values, odd and f"{quoted(odd)}; {tables.plain_number(decimal_commas)}"
         )
 
 
-def read_square(path: Path) -> tuple[np.ndarray, list[str]]:
-    """The full matrix, with NaN for what is missing, and its ids or none."""
-    table = Table.of(path)
-    if not any(looks_like_number(cell) for row in table.top for cell in row.cells):
+def read_square(collection: Collection, path: Path) -> tuple[np.ndarray, list[str], float]:
+    """The full matrix with NaN for what is missing, its ids or none, and `Dataset.unlisted`."""
+    table, holds = Table.of(path), collection.settings.matrix_values
+    mega, first = sniff(path)[0] == "mega", table.top[:1]
+    if not (mega or any(looks_like_number(cell) for row in table.top for cell in row.cells)):
         raise InputError(f"{path}: found no distances; kind: matrix expects a table of numbers")
-    first = table.top[0]
-    if len(first.cells) == 1 and re.fullmatch(r"[1-9]\d*", first.cells[0]):
-        square, ids = _phylip(path, first)
+    listed = not mega and _is_pair_list(table)
+    if mega:
+        square, ids = _mega(path)
+    elif listed:
+        square, ids = _pair_list(collection, table)
+    elif len(first[0].cells) == 1 and re.fullmatch(r"[1-9]\d*", first[0].cells[0]):
+        square, ids = _phylip(path, first[0])
     else:
         square, ids = _tabular(table)
-    _mirror(square)
+
+    empty = np.flatnonzero(np.isnan(square.diagonal()))
+    if len(empty) == len(square) and not holds:
+        _refuse_similarities(table, square)
+    top = np.nanmax(square, initial=0)
+    square[empty, empty] = 0 if holds != "identities" else 100 if top > 1 else 1
+    if not listed:
+        _mirror(square)
+    unlisted = 0.0
+    if listed and np.isnan(square).any() and holds != "identities":
+        square[np.isnan(square)] = unlisted = max(1.0, 10 * float(top))
+        collection.remarks.append(
+            f"The list lacks some pairs. They count as {unlisted:g} apart, so only the clusters "
+            f"and the tree up to {top:g} are known, and no diameter or silhouette is."
+        )
     with np.errstate(invalid="ignore"):
         whole = all(np.array_equal(row, row.astype(np.uint32)) for row in square)
-    return square.astype(np.uint32) if whole else square, ids
+    return square.astype(np.uint32) if whole else square, ids, unlisted
+
+
+def _refuse_similarities(table: Table, square: np.ndarray) -> None:
+    """With no diagonal to tell, these are called so or lie just below 1 or 100."""
+    low, high = np.nanmin(square, initial=np.inf), np.nanmax(square, initial=0)
+    fractions = bool(np.nansum(square[-1] % 1) + np.nansum(square[0] % 1))
+    near_top = any(0.65 * top <= low and 0.9 * top <= high <= top for top in (1, 100))
+    if (near_top and fractions) or _SIMILARITY.search(" ".join(table.top[0].cells[:9])):
+        raise InputError(
+            f"{table.path}: these look like similarities ({low:g} to {high:g}), not distances; "
+            "set matrix_values: identities, or matrix_values: distances if they are not"
+        )
+
+
+def _is_pair_list(table: Table) -> bool:
+    """Two names and a number on every line. Ids may be numbers if it is too long for a square."""
+    rows = [row.cells for row in table.later]
+    if not all(len(cells) == table.width >= 3 and looks_like_number(cells[2]) for cells in rows):
+        return False
+    if table.width == 3 and len(table.top) > 5:
+        return all(cells[1].isdecimal() or not _is_value(cells[1]) for cells in rows)
+    return not any(_is_value(cells[1]) or cells[1].lower() in MISSING for cells in rows)
+
+
+def _pair_list(collection: Collection, table: Table) -> tuple[np.ndarray, list[str]]:
+    start = next(row.line for row in table.top if looks_like_number(row.cell(2)))
+    header = next((r for r in reversed(table.top) if r.line < start and r.cell(2)), None)
+    collection.choices.append(
+        table.layout(header, start, "each line is two ids and their distance")
+    )
+    places: dict[str, int] = {}
+    commas, firsts, seconds, values = table.has_decimal_commas(), array("i"), array("i"), array("d")
+    for row in table.rows(start):
+        line = Line.of(row.line, "", [row.cell(2)], commas)
+        if line.complaint:
+            raise table.error(row, f"holds {line.complaint}")
+        firsts.append(places.setdefault(row.cell(0), len(places)))
+        seconds.append(places.setdefault(row.cell(1), len(places)))
+        values.append(line.values[0])
+        _check_size(table.path, len(places))
+    square, pairs = np.full((len(places),) * 2, np.nan), (np.array(firsts), np.array(seconds))
+    square[pairs[::-1]] = values
+    square[pairs] = values  # after the other direction, which only fills in
+    for k in np.flatnonzero(np.abs(square[pairs] - values) > 0)[:1]:
+        a, b = (quoted([*places][side[k]]) for side in pairs)
+        raise InputError(f"{table.path}: has two distances from {a} to {b}; keep one of them")
+    return square, [*places]
+
+
+def _mega(path: Path) -> tuple[np.ndarray, list[str]]:
+    with opened(path) as text:
+        content = text.read()
+    ids, values = [], list[str]()
+    for line in re.sub(r"(?s)\[.*?\]|!.*?;", "", content).strip().splitlines()[1:]:
+        if line.strip().startswith("#"):
+            ids.append(line.strip()[1:])
+        else:
+            values += line.split()
+    if len(values) != pair_count(len(ids)) or not re.search(r"(?i)DataType\s*=\s*Dist", content):
+        raise InputError(
+            f"{path}: expected MEGA's {pair_count(len(ids)):,} distances for its {len(ids):,} "
+            "names; export the distances again, without standard errors"
+        )
+    square = np.full((len(ids),) * 2, np.nan)
+    upper = re.search(r"(?i)DataFormat\s*=\s*Upper", content)
+    half = np.triu_indices(len(ids), 1) if upper else np.tril_indices(len(ids), -1)
+    square[half] = tables.numbers(values, decimal_commas="," in "".join(values))
+    return square, ids
 
 
 def _tabular(table: Table) -> tuple[np.ndarray, list[str]]:
-    commas = decimals.has_decimal_commas(table)
+    commas = table.has_decimal_commas()
     lines = list(_lines(table, commas))
     for place, row in enumerate(table.top):
         if _heads(row, lines[place + 1 :]):
@@ -201,9 +291,7 @@ def _square(path: Path, lines: list[Line]) -> np.ndarray:
 
 
 def _mirror(square: np.ndarray) -> None:
-    """Fills the diagonal if it is empty, and a triangle that is all empty or all zeros."""
-    empty = np.flatnonzero(np.isnan(square.diagonal()))
-    square[empty, empty] = 0
+    """Fills a triangle that is all empty or all zeros."""
     for half in (square, square.T):
         parts = [row[i + 1 :] for i, row in enumerate(half)]
         zeros = len(half) > 2 and not any(part.any() for part in parts)

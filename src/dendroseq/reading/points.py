@@ -3,16 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from dendroseq.errors import InputError
-from dendroseq.reading import arrays, decimals, roster, tables
+from dendroseq.reading import tables
 from dendroseq.reading.dataset import Dataset
-from dendroseq.reading.decimals import looks_like_number
-from dendroseq.reading.roster import Roster
-from dendroseq.reading.tables import Row, Table
+from dendroseq.reading.records import Collection, natural
+from dendroseq.reading.tables import Row, Table, looks_like_number
 from dendroseq.words import counted, examples, quoted
 
 _GROUP_NAMES = re.compile(r"(?i)(class|label|group|cluster|target|species|sample)([ _.-]?id)?")
@@ -29,13 +29,17 @@ class Points:
     columns: dict[str, list[str]]
 
 
-def read_points(path: Path) -> Points:
-    if (array := arrays.mapped(path)) is not None:
-        return array_points(array, str(path))
-    table = Table.of(path)
-    names, start = _layout(table)
-    top = [row for row in table.top if row.line >= start]
-    id_column = _id_column(names, top)
+def read_points(collection: Collection, path: Path) -> Points:
+    table, given = Table.of(path), collection.settings.id_column
+    header, start = _layout(table)
+    names, top = (
+        table.column_names(header) if header else [""] * table.width,
+        table.below(start - 1),
+    )
+    if given and not (collection.settings.metadata and tables.column_named(given, names) is None):
+        id_column: int | None = table.column("id_column", given, names)
+    else:
+        id_column = _id_column(names, top)
     axes = [
         column
         for column, name in enumerate(names)
@@ -44,7 +48,7 @@ def read_points(path: Path) -> Points:
     if not axes:
         raise _no_points(table)
     further = tables.further_columns(names, axes)
-    commas = decimals.has_decimal_commas(table)
+    commas = table.has_decimal_commas()
     ids, points, columns = [], [], {name: list[str]() for name in further}
     for row in table.body(start, names):
         ids.append("" if id_column is None else row.cell(id_column))
@@ -53,6 +57,8 @@ def read_points(path: Path) -> Points:
             columns[name].append(row.cell(column))
     if len(ids) > 1 and tables.is_summary(ids[-1]):
         raise table.error(row, f"{quoted(ids[-1])} seems to sum up the table; remove or rename it")
+    used = "none" if id_column is None else quoted(names[id_column] or str(id_column + 1))
+    collection.choices.append(table.layout(header, start, f"id_column is {used}"))
     named = [names[column] for column in axes]
     return Points(str(path), np.array(points), named if all(named) else [], ids, columns)
 
@@ -69,27 +75,25 @@ def array_points(array: np.ndarray, source: str, ids: Sequence[str] = ()) -> Poi
     return Points(source, coordinates, [], ids or [""] * len(array), {})
 
 
-def points_dataset(parts: Sequence[Points], samples: Sequence[str]) -> Dataset:
+def points_dataset(
+    collection: Collection, parts: Sequence[Points], samples: Sequence[str]
+) -> Dataset:
     """Identical points share a row, and rows are in the order of their lowest ids."""
-    everyone = Roster()
     for part, sample in zip(parts, samples, strict=True):
-        everyone.add_all(part.source, sample, part.ids, part.columns)
+        fields = ({name: cells[k] for name, cells in part.columns.items()} for k in count())
+        collection.add(part.source, sample, ((name, "", "", next(fields), "") for name in part.ids))
     coordinates = np.concatenate([_aligned(part, parts[0]) for part in parts]) + 0.0  # no -0.0
     spots = [point.tobytes() for point in coordinates]
     first_at: dict[bytes, int] = {}
-    for record in sorted(
-        range(len(spots)), key=lambda i: (roster.natural(everyone.ids[i]), spots[i])
-    ):
+    for record in sorted(range(len(spots)), key=lambda i: (natural(collection.ids[i]), spots[i])):
         first_at.setdefault(spots[record], record)
     row_at = {spot: row for row, spot in enumerate(first_at)}
     axes = f" ({examples(parts[0].axes, 6)})" if parts[0].axes else ""
-    return roster.numeric_dataset(
-        "points",
-        everyone,
-        rows=np.array([row_at[spot] for spot in spots], np.int64),
-        numbers=coordinates[list(first_at.values())],
-        remarks=[f"Each point has {counted(coordinates.shape[1], 'coordinate')}{axes}."],
+    collection.remarks.append(
+        f"Each point has {counted(coordinates.shape[1], 'coordinate')}{axes}."
     )
+    rows = np.array([row_at[spot] for spot in spots], np.int64)
+    return collection.numeric_dataset("points", rows, numbers=coordinates[list(first_at.values())])
 
 
 def _aligned(part: Points, first: Points) -> np.ndarray:
@@ -105,92 +109,78 @@ def _aligned(part: Points, first: Points) -> np.ndarray:
     )
 
 
-def _layout(table: Table) -> tuple[list[str], int]:
-    """The names of the columns, empty without a header, and the line where the points start."""
-    counts = sorted(map(_numbers_in, tables.later_half(table.top)))
+def _layout(table: Table) -> tuple[Row | None, int]:
+    """The header if there is one, and the line where the points start."""
+    counts = sorted(map(_numbers_in, table.later))
     usual = max(counts[len(counts) // 2], 1) if counts else 1
-    full = (row for row in table.top if _numbers_in(row) >= usual)
-    first = next((row for row in full if not _heads_ids(table, row)), None)
+    wide = [row for row in table.top if len(table.column_names(row)) >= table.width]
+    first = next((r for r in wide if _numbers_in(r) >= usual and not _heads_ids(table, r)), None)
     if first is None:
         raise _no_points(table)
-    above = [row for row in table.top if row.line < first.line]
-    if headers := [row for row in above if _could_be_header(table, row)]:
-        header = max(
-            headers, key=lambda row: (sum(map(bool, row.cells)), _names_ids(row), row.line)
+    for row in reversed([row for row in wide if row.line < first.line]):
+        # A point with a missing value must pass neither for a header nor for a title.
+        valued = _numbers_in(row) or not tables.MISSING.isdisjoint(
+            c.lower() or "x" for c in row.cells[1:]
         )
-        return table.column_names(header), header.line + 1
-    later = [cell for row in table.top if row.line > first.line for cell in row.cells]
-    unlike = table.width > 1 and later and all("." in cell for cell in later)
-    if unlike and _counts_from_zero(first.cells):
+        if valued and not _heads_ids(table, row):
+            first = row
+        elif len(row.cells) > 1 or table.width == 1:
+            return (row, row.line + 1) if table.fits(row) else (None, first.line)
+    later = [cell for row in table.below(first.line) for cell in row.cells]
+    if (
+        table.width > 1
+        and later
+        and all("." in c for c in later)
+        and _counts_from_zero(first.cells)
+    ):
         raise table.error(first, "may be a header or a point; name the columns, or write 0.0 for 0")
-    # A first point with a missing value must not pass for a title.
-    broken = (row for row in above if len(row.cells) >= table.width - 1 and _has_values(row))
-    return [""] * table.width, next(broken, first).line
+    return None, first.line
 
 
 def _numbers_in(row: Row) -> int:
     return sum(map(looks_like_number, row.cells))
 
 
-def _has_values(row: Row) -> bool:
-    missing = any(cell.lower() in tables.MISSING for cell in row.cells[1:] if cell)
-    return missing or bool(_numbers_in(row))
-
-
-def _names_ids(row: Row) -> bool:
-    return any(tables.id_rank(cell) is not None for cell in row.cells if cell)
-
-
 def _heads_ids(table: Table, row: Row) -> bool:
     """A header can be numbers, such as years or pandas' 0, 1, 2. Its first cell tells."""
-    later = [other for other in table.top if other.line > row.line]
+    later = table.below(row.line)
     if row.cells[0]:
         named = [tables.id_rank(one.cells[0]) is not None for one in [row, *later[-1:]]]
         return named[0] and not any(named[1:])
-    counting = _counts_from_zero(row.cells[1:])
     wordy = bool(later) and not _is_numeric(0, later)
-    return tables.is_unique(0, later) and (counting or wordy or not _numbers_in(row))
+    return tables.is_unique(0, later) and (
+        _counts_from_zero(row.cells[1:]) or wordy or not _numbers_in(row)
+    )
 
 
 def _counts_from_zero(cells: list[str]) -> bool:
     return cells == [str(number) for number in range(len(cells))]
 
 
-def _could_be_header(table: Table, row: Row) -> bool:
-    fits = len(table.column_names(row)) >= table.width and (len(row.cells) > 1 or table.width == 1)
-    too_wide = table.separator == " " and len(row.cells) > table.width
-    return fits and not too_wide and (_heads_ids(table, row) or not _has_values(row))
-
-
 def _id_column(names: list[str], rows: list[Row]) -> int | None:
-    if any(names) and (named := tables.named_id_column(names, rows)) is not None:
+    named = tables.named_id_column(names, rows) if any(names) else None
+    if named is not None and not any(
+        re.fullmatch(r"-?\d+[.,]\d*[1-9]", row.cell(named)) for row in rows
+    ):
         return named
-    wordy = [c for c in range(len(names)) if not _is_numeric(c, rows)]
-    return next(
-        (
-            column
-            for column in wordy
-            if tables.is_unique(column, rows)
-            or (column == 0 and not any(names) and rows[0].cell(0))
-        ),
-        None,
-    )
+    wordy = (c for c in range(len(names)) if not _is_numeric(c, rows) and rows[0].cell(c))
+    return next((c for c in wordy if tables.is_unique(c, rows) or not (c or any(names))), None)
 
 
 def _is_numeric(column: int, rows: Sequence[Row]) -> bool:
-    cells = [row.cell(column) for row in rows if row.cell(column).lower() not in tables.MISSING]
-    padded = column == 0 and any(re.fullmatch(r"0\d+", cell) for cell in cells)  # 007 is an id
-    return bool(cells) and not padded and 2 * sum(map(looks_like_number, cells)) >= len(cells)
+    # 007 is an id.
+    padded = column == 0 and any(re.fullmatch(r"0\d+", row.cells[0]) for row in rows)
+    return not padded and tables.is_numeric(column, rows)
 
 
 def _point(table: Table, row: Row, axes: list[int], decimal_commas: bool) -> np.ndarray:
-    point = decimals.parse([row.cell(column) for column in axes], decimal_commas)
+    point = tables.numbers(row.at(axes), decimal_commas)
     if not (finite := np.isfinite(point)).all():
         column = axes[finite.argmin()]
         found = f"holds {quoted(row.cell(column))}" if row.cell(column) else "is empty"
         raise table.error(
             row,
-            f"column {column + 1} {found}; {decimals.advice(decimal_commas)}, or remove the line",
+            f"column {column + 1} {found}; {tables.plain_number(decimal_commas)}, or remove the line",
         )
     return point
 

@@ -1,23 +1,25 @@
-"""Sequences in a column of a table, or one a line."""
+"""Sequences in a column of a table or one a line, with their ids and copies; or across its top."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from dendroseq.errors import InputError
-from dendroseq.reading import tables
-from dendroseq.reading.decimals import looks_like_number
-from dendroseq.reading.letters import is_prose, looks_like_sequence
-from dendroseq.reading.pool import Entry
+from dendroseq.reading import counts, tables
+from dendroseq.reading.letters import clean, is_nucleotide, is_prose, looks_like_sequence
+from dendroseq.reading.records import NO_FIELDS, Collection, Entry
 from dendroseq.reading.tables import Row, Table
+from dendroseq.reading.text import head, sniff
 from dendroseq.words import examples, quoted
 
 _SEQUENCE_NAMES = (  # the best first
-    re.compile(r"seq(uence)?s?", re.IGNORECASE),
-    re.compile(
-        r"(.*[ _.-])?(seq(uence)?s?|c?dna|m?rna|nucleotides?|nuc|protein|peptide)", re.IGNORECASE
-    ),
+    r"(?i)seq(uence)?s?",
+    r"(?i)(.*[ _.-])?(seq(uence)?s?|c?dna|m?rna|nucleotides?|nuc|protein|peptide|barcode|umi)",
 )
+_COUNT_NAMES = re.compile(
+    r"(?i)((n|num|read|clone|duplicate|total)[ _.-]?)?(counts?|reads|copies|abundance)|size|total"
+)
+_FEATURE_IDS = re.compile(r"(?i)#?(otu|asv|feature)[ _.-]?(id)?")
 _LINE_WIDTHS = (50, 60, 70, 80)
 
 
@@ -25,158 +27,251 @@ class NoSequences(InputError):
     """The file is text, but nothing in it looks like sequences."""
 
 
-def table_entries(path: Path) -> Iterator[Entry]:
-    table = Table.of(path)
-    if not table.top:
-        return
-    if table.separator == " " and all(map(_is_blocks, tables.later_half(table.top))):
+def table_entries(collection: Collection, path: Path) -> Iterator[Entry]:
+    """A record's copies are set once the collection has taken it in."""
+    biom = sniff(path)[0] == "biom"
+    table = Table(path, "", []) if biom else Table.of(path)
+    if table.separator == " " and all(map(_is_blocks, table.later)):
         table = Table.of(path, "\t")
-    header, column = _sequence_column(table)
-    if header:
-        names, start = table.column_names(header), header.line + 1
-    else:
-        start = _first_sequence(table.top, column).line
-        names = [""] * max(len(row.cells) for row in table.top if row.line >= start)
-        _refuse_wrapped(table, start, column)
-    declared = _name_rank(names[column]) is not None
-    id_column = _id_column(names, column, [row for row in table.top if row.line >= start])
-    further = tables.further_columns(names, [column])
+    across = _sequences_across(table)
+    if not (biom or across):
+        yield from _lines(collection, table) if table.top else ()
+        return
+    samples, lines = counts.transposed(table, across) if across else counts.biom(path)
+    places = collection.places(samples)
+    for key, columns, copies in lines:
+        if not _is_sequence(key):
+            raise NoSequences(f"{path}: {quoted(key)} is not a sequence")
+        yield "", "", key, NO_FIELDS, ""
+        collection.divide(len(collection.ids) - 1, places[columns], copies)
+    if across:
+        used = "it holds the sequences, and each later line their copies in one sample"
+        collection.choices.append(table.layout(across, across.line, used))
+
+
+def _lines(collection: Collection, table: Table) -> Iterator[Entry]:
+    header, start, column = _sequence_column(collection, table)
+    rows = table.below(start - 1)
+    names = table.column_names(header) if header else [""] * max(len(row.cells) for row in rows)
+    if not header:
+        _refuse_wrapped(table, rows, column)
+    counting, are_samples = _count_columns(collection, table, names, rows, column)
+    id_column = _id_column(collection, table, names, rows, {column, *counting})
+
+    def shown(*columns: int) -> str:
+        return examples([names[c] or str(c + 1) for c in columns], 6) or "none"
+
+    if len(names) > 1 or start > table.top[0].line:
+        used = f"id_column is {shown(*[id_column] * (id_column >= 0))}, sequence_column is "
+        used += f"{shown(column)} and count_column is {shown(*counting)}"
+        collection.choices.append(table.layout(header, start, used))
+    spare = [c for c in _whole_columns(names, rows, column) if c != id_column]
+    if spare and not counting and not collection.settings.count_column:
+        collection.remarks.append(
+            f"In {quoted(table.path.name)}, the numbers in {shown(*spare)} were not counted as "
+            "copies; if they are, set count_column."
+        )
+
+    further = tables.further_columns(names, [column, *counting * are_samples])
+    sample = tables.column_named("sample", names)
+    places = collection.places(names[c] or str(c + 1) for c in counting * are_samples)
+    declared = _name_rank(names[column]) is not None or collection.settings.sequence_column
     for row in table.body(start, names):
         letters = row.cell(column)
         if letters.lower() in tables.MISSING and (declared or len(names) > 1):
             letters = ""
-        elif _is_words(letters) if declared else not _could_be_sequence(letters):
+        elif tables.is_summary(letters) or (
+            (" " in letters and is_prose(letters)) if declared else not _may_be_sequence(letters)
+        ):
             raise table.error(row, f"{quoted(letters)} is not a sequence; correct or remove it")
         fields = {name: row.cell(other) for name, other in further.items()}
-        name = "" if id_column is None else row.cell(id_column)
-        yield name, "", letters, fields, ""
+        yield row.cell(id_column) if id_column >= 0 else "", "", letters, fields, ""
+        if sample is not None and sample != id_column and row.cell(sample):
+            collection.samples[-1] = row.cell(sample)
+        if are_samples:
+            copies = counts.whole_numbers(table, row, row.at(counting))
+            collection.divide(len(collection.ids) - 1, places, copies)
+        elif counting:
+            collection.sizes[-1] = int(counts.whole_numbers(table, row, row.at(counting))[0])
 
 
-def _sequence_column(table: Table) -> tuple[Row | None, int]:
-    """The header, if there is one, and the column."""
-    width = max(len(row.cells) for row in table.top)
+def _sequence_column(collection: Collection, table: Table) -> tuple[Row | None, int, int]:
+    """The header if there is one, the line of the first record, and the column."""
+    given, width = collection.settings.sequence_column, max(len(row.cells) for row in table.top)
     holding = [column for column in range(width) if _holds_sequences(table, column)]
-    for row in table.top:
-        column = _named_column(table, row, holding)
-        if column is not None and _is_header(table, row, column):
-            return row, column
+    first = min((_first_sequence(table, column) for column in holding), default=table.top[-1])
+    above = [row for row in table.top if row.line < first.line]
+    for header in reversed(above if holding else above[:1]):
+        names = table.column_names(header)
+        ranks = {c: rank for c, name in enumerate(names) if (rank := _name_rank(name)) is not None}
+        if table.separator == " " and not table.fits(header):
+            continue
+        if given and table.fits(header):
+            return header, header.line + 1, table.column("sequence_column", given, names)
+        if named := [c for c in ranks if c in holding or (ranks[c] == 0 and not holding)]:
+            return header, header.line + 1, min(named, key=ranks.__getitem__)
+
+    if given:
+        holding = [table.column("sequence_column", given, [""] * width)]
     if not holding:
         raise NoSequences(
-            f"{table.path}: found no sequences; expected FASTA, FASTQ, GenBank, EMBL, one sequence "
-            f"a line or a table with a 'sequence' column{_other_kinds(table)}"
+            f"{table.path}: found no sequences; expected FASTA, FASTQ, GenBank, EMBL, an "
+            "alignment, one sequence a line or a table with a 'sequence' column"
+            + "; for numbers, set kind: points or kind: matrix"
+            * tables.is_numeric(-1, table.later)
         )
-    column = _longest(table, holding)
-    place = table.top.index(_first_sequence(table.top, column))
-    above = table.top[place - 1]
-    if place and table.width == 1 and re.fullmatch("[A-Z*]+", above.cells[0]):
+    letters = {column: sum(len(row.cell(column)) for row in table.top) for column in holding}
+    column, *others = sorted(holding, key=letters.__getitem__, reverse=True)
+    if others and 2 * letters[others[0]] > letters[column]:
+        raise InputError(
+            f"{table.path}: several columns hold sequences "
+            f"({examples([str(c + 1) for c in holding])}); choose one with sequence_column"
+        )
+    if not above or table.width == 1 or not table.fits(above[-1]):
+        return None, first.line, column
+    if column and above[-1].cell(column).lower() in tables.MISSING:
+        raise table.error(above[-1], "expected a sequence, or the header 'sequence'")
+    return above[-1], above[-1].line + 1, column
+
+
+def _first_sequence(table: Table, column: int) -> Row:
+    """Whatever is spelled like a column's sequences is one of them, however short or vague."""
+    cells = "".join(row.cell(column) for row in table.later)
+    dna = is_nucleotide([clean(cells.encode())])
+    letters = "ACGTUNRYSWKMBDHVX" if dna else "A-NP-Z"
+    alike = re.compile(f"[{letters.lower() if cells.islower() else letters}?~*. -]*[A-Za-z]")
+    for row in table.top:
+        cell = "".join(table.column_names(row)[column : column + 1])  # R shifts its header
+        sure = _is_sequence(cell) and (len(cell) > 3 or cell.isupper())
+        if sure or (alike.fullmatch(cell) and _name_rank(cell) is None and cell.upper() != "DATA"):
+            return row
+    return table.later[0]
+
+
+def _count_columns(
+    collection: Collection, table: Table, names: list[str], rows: list[Row], sequences: int
+) -> tuple[list[int], bool]:
+    """The columns that hold copies, and whether each is a sample."""
+    settings = collection.settings
+    if settings.count_column:
+        given = [name for name in settings.count_column if name != "0"]
+        return [table.column("count_column", name, names) for name in given], len(given) > 1
+    ids = settings.id_column and tables.column_named(settings.id_column, names)
+    whole = [column for column in _whole_columns(names, rows, sequences) if column != ids]
+    if any(names):
+        named = [c for c, name in enumerate(names) if _COUNT_NAMES.fullmatch(name)]
+        named = [c for c in named if c in whole or not re.fullmatch("(?i)size|total", names[c])]
+        others = [column for column in whole if column not in named]
+        by_feature = (sequences == 0 and not names[0]) or _FEATURE_IDS.fullmatch(names[0])
+        if len(named) > 1 and not settings.wants_otu_table:
+            listed = examples([names[column] for column in named])
+            raise InputError(f"{table.path}: {listed} may be the copies; choose with count_column")
+        if len(named) == 1 and not all(_is_total(table, row, named[0], others) for row in rows):
+            return named, False
+        if settings.wants_otu_table or by_feature or named:
+            return (others if len(named) == 1 else others + named), bool(others + named)
+        return [], False
+    if len(whole) != 1 or len(names) > 3 or any(not row.cell(whole[0]).strip("0") for row in rows):
+        return [], False
+    if whole[0] > sequences:
+        return whole, False
+    # Numbers before the sequences are `uniq -c` output if padded or repeated, and ids if in order.
+    numbers = [int(float(row.cell(whole[0]).replace(",", "."))) for row in rows]
+    padded = table.separator == " " and head(table.path)[rows[0].line - 1].startswith(" ")
+    if padded or len(set(numbers)) < len(numbers) or whole[0] > 0:
+        return whole, False
+    if numbers != list(range(numbers[0], numbers[0] + len(numbers))):
         raise table.error(
-            above, "may be a title or a sequence; remove it, or put the line 'sequence' above it"
+            rows[0], "its first column may hold copies or ids; set count_column: 1 or id_column: 1"
         )
-    if not place or table.width == 1 or len(table.column_names(above)) < table.width:
-        return None, column
-    row_names = column == 0 and not any(map(looks_like_number, above.cells))  # as R writes them
-    if above.cell(column).lower() in tables.MISSING and not row_names:
-        raise table.error(above, "expected a sequence, or the header 'sequence'")
-    return above, column
+    return [], False
 
 
-def _named_column(table: Table, row: Row, holding: list[int]) -> int | None:
-    """The column that this row would name as a header. The content must not speak against it."""
-    names = table.column_names(row)
-    if len(names) < table.width - 1 or (table.separator == " " and len(names) > table.width):
-        return None
-    ranked = [
-        (rank, column)
-        for column, name in enumerate(names)
-        if (rank := _name_rank(name)) is not None
-        if column in holding or (rank == 0 and not holding)
+def _whole_columns(names: list[str], rows: list[Row], sequences: int) -> list[int]:
+    """Those of whole numbers, other than ids and the sequences' lengths."""
+    whole = re.compile(r"(0|[1-9]\d*)([.,]0)?|(?i:na)|")
+    return [
+        column
+        for column in range(len(names))
+        if not any(names) or tables.id_rank(names[column]) is None
+        if all(whole.fullmatch(row.cell(column)) for row in rows)
+        and tables.is_numeric(column, rows)
+        if any(row.cell(column) != str(len(row.cell(sequences))) for row in rows)
     ]
-    return min(ranked)[1] if ranked else None
 
 
-def _is_header(table: Table, row: Row, column: int) -> bool:
-    """A title can mention sequences too, but then the real header follows it."""
-    if any(_could_be_sequence(r.cell(column), 12) for r in table.top if r.line < row.line):
-        return False
-    below = next((other for other in table.top if other.line > row.line), None)
-    if below is None or _could_be_sequence(below.cell(column)):
-        return True
-    return all(_name_rank(cell) is None for cell in below.cells)
+def _is_total(table: Table, row: Row, total: int, parts: list[int]) -> bool:
+    first, *rest = tables.numbers(row.at([total, *parts]), table.separator == ";")
+    return bool(parts) and first == sum(part for part in rest if part > 0)
+
+
+def _id_column(
+    collection: Collection, table: Table, names: list[str], rows: list[Row], taken: set[int]
+) -> int:
+    """-1 if there is none."""
+    given, metadata = collection.settings.id_column, collection.settings.metadata
+    if given and not (metadata and tables.column_named(given, names) is None):
+        return table.column("id_column", given, names)
+    if not any(names) and 0 not in taken:
+        return 0
+    named = tables.named_id_column(names, rows)
+    if named is not None and named not in taken:
+        return named
+    column = 0 if any(names) else 1
+    numbers = all(tables.looks_like_number(row.cell(column)) for row in rows)
+    wordy = not numbers and tables.is_unique(column, rows)
+    return column if wordy and column not in taken else -1
+
+
+def _sequences_across(table: Table) -> Row | None:
+    """DADA2's header: a sequence above each column of numbers."""
+    for row in table.top[:10]:
+        names, below = table.column_names(row)[1:20], table.below(row.line)[:5]
+        if names and all(len(name) >= 12 and _is_sequence(name) for name in names):
+            return row if tables.is_numeric(1, below) else None
+    return None
 
 
 def _is_blocks(row: Row) -> bool:
     """Whether this is one sequence with spaces in it, such as codons."""
     even = len(row.cells[0]) in (3, 10) and max(map(len, row.cells)) == len(row.cells[0])
-    return even and all(map(str.isalpha, row.cells)) and _could_be_sequence("".join(row.cells))
-
-
-def _is_words(cell: str) -> bool:
-    return tables.is_summary(cell) or (" " in cell and is_prose(cell))
+    return even and all(map(str.isalpha, row.cells)) and _is_sequence("".join(row.cells))
 
 
 def _name_rank(name: str) -> int | None:
-    return next((i for i, names in enumerate(_SEQUENCE_NAMES) if names.fullmatch(name)), None)
+    return next((i for i, names in enumerate(_SEQUENCE_NAMES) if re.fullmatch(names, name)), None)
 
 
 def _holds_sequences(table: Table, column: int) -> bool:
-    rows = tables.later_half(table.top)
-    found = [row.cell(column) for row in rows if _could_be_sequence(row.cell(column))]
+    rows = table.later
+    found = [row.cell(column) for row in rows if _is_sequence(row.cell(column))]
     # Short words and codes, such as "data" or "CAT", are spelled like sequences by chance.
     plain = "[ACGTUN ]+" if table.width == 1 and len(found) == len(rows) else "[ACGTUN]{4,}"
     sure = any(len(cell) >= 8 or re.fullmatch(plain, cell, re.IGNORECASE) for cell in found)
     return sure and 2 * len(found) >= len(rows)
 
 
-def _could_be_sequence(cell: str, shortest: int = 1) -> bool:
+def _is_sequence(cell: str) -> bool:
     """Stray punctuation does not make a sequence a title: it is refused later, by name."""
-    if len(cell) < shortest or _name_rank(cell[:30]) is not None:
-        return False
-    return looks_like_sequence(cell) or (
-        len(cell) >= 4 and looks_like_sequence(re.sub(r"[^\w\s]", "", cell))
-    )
+    bare = re.sub(r"[^\w\s]", "", cell) if len(cell) >= 4 else cell
+    return _name_rank(cell[:30]) is None and looks_like_sequence(bare)
 
 
-def _longest(table: Table, columns: list[int]) -> int:
-    letters = {column: sum(len(row.cell(column)) for row in table.top) for column in columns}
-    longest, *others = sorted(columns, key=letters.__getitem__, reverse=True)
-    if others and 2 * letters[others[0]] > letters[longest]:
-        numbers = examples([str(column + 1) for column in columns])
-        raise InputError(
-            f"{table.path}: several columns hold sequences ({numbers}); "
-            "put the header 'sequence' above the one to cluster, or save them as FASTA"
-        )
-    return longest
+def _may_be_sequence(cell: str) -> bool:
+    return (cell.isupper() and cell.isalpha()) or _is_sequence(cell)
 
 
-def _first_sequence(rows: Sequence[Row], column: int) -> Row:
-    return next(row for row in rows if _could_be_sequence(row.cell(column)))
-
-
-def _id_column(names: list[str], sequences: int, rows: list[Row]) -> int | None:
-    if not any(names) and sequences > 0:
-        return 0
-    named = tables.named_id_column(names, rows)
-    if named is not None and named != sequences:
-        return named
-    column = 0 if any(names) else 1
-    wordy = not all(looks_like_number(row.cell(column)) for row in rows)
-    return column if column != sequences and wordy and tables.is_unique(column, rows) else None
-
-
-def _refuse_wrapped(table: Table, start: int, column: int) -> None:
+def _refuse_wrapped(table: Table, rows: list[Row], column: int) -> None:
     """Without a header, the lines of one long sequence look like many short ones."""
-    rows = [row for row in table.top if row.line >= start]
     *full, last = [len("".join(row.cells[0].split())) for row in rows]
     wrapped = len(full) >= 2 and len(set(full)) == 1 and full[0] in _LINE_WIDTHS and last < full[0]
-    numbered = table.separator == " " and _could_be_sequence(rows[0].cell(column + 1), 3)
+    numbered = (
+        table.separator == " "
+        and len(rows[0].cell(column + 1)) > 2
+        and _is_sequence(rows[0].cell(column + 1))
+    )
     if numbered or (wrapped and table.width == 1):
         raise InputError(
             f"{table.path}: this may be one sequence over several lines, or one sequence a line; "
             "start each sequence with a line such as '>name'"
         )
-
-
-def _other_kinds(table: Table) -> str:
-    cells = table.top[-1].cells
-    numeric = 2 * sum(map(looks_like_number, cells)) >= len(cells)
-    return "; for numbers, set kind: points or kind: matrix" if numeric else ""

@@ -26,6 +26,7 @@ def methods(study: Study, clusterings: Sequence[Clustering], versions: Mapping[s
         [
             f"We clustered {counted(study.clustered, study.noun)} "
             f"with dendroseq {versions['dendroseq']}.",
+            *study.choices,
             *_selection(study),
             *_distances(study.settings),
             *_clusters(study, clusterings),
@@ -42,7 +43,7 @@ def _selection(study: Study) -> Iterator[str]:
             (settings.min_length, "a length of at least {:,}"),
             (settings.max_length, "a length of at most {:,}"),
             (settings.max_ee, "a number of expected errors of at most {:g} (FASTQ reads only)"),
-            (settings.select, "“{}” in the header"),
+            (settings.select, "“{}” in their record"),
             (settings.min_size, "an abundance of at least {:,}"),
         ]
         if value is not None

@@ -8,7 +8,16 @@ from dendroseq.settings.keys import KEYS, MATRIX_EXPORTS, Settings
 
 SEQUENCE_KEYS = (
     *("select", "min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
-    *("strand", "ambiguous", "end_gaps", "tree"),
+    *(
+        "strand",
+        "ambiguous",
+        "end_gaps",
+        "tree",
+        "counts",
+        "sequence_column",
+        "count_column",
+        "phred",
+    ),
 )
 # Normalized distances that unrelated sequences of one length come close to or stay below.
 UNRELATED_DNA, UNRELATED_PROTEIN = Fraction("0.6"), Fraction("0.8")
@@ -23,6 +32,8 @@ def conflicts(settings: Settings) -> Iterator[str]:
         yield from _keys_that_need_sequences(settings)
     if settings.kind != "points" and settings.metric != KEYS["metric"].default:
         yield f"metric: '{settings.metric}' applies to points only; set kind: points or drop it"
+    if settings.kind != "matrix" and settings.matrix_values:
+        yield "matrix_values: applies to ready distances only; set kind: matrix or drop it"
     if not settings.tree:
         yield from _keys_that_need_a_tree(settings)
 

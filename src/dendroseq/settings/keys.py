@@ -68,8 +68,37 @@ class Settings:
     cache: str = key(
         ".dendroseq-cache", path, "The folder for computed distances. Projects may share one."
     )
+    counts: str | None = key(
+        None, path, "A table of copies by id (or sequence) and sample, as from QIIME or mothur."
+    )
+    id_column: str | None = key(
+        None, text, "The column of ids in an input or metadata table: its name, or its number."
+    )
+    sequence_column: str | None = key(None, text, "The column of sequences, likewise.")
+    count_column: tuple[str, ...] = key(
+        (),
+        several(text, at_least_one=False),
+        "The column of copies, likewise; several are samples, and 0 says that there is none.",
+    )
+    sample_by: str | None = key(
+        None,
+        choice("prefix", "folder"),
+        "Name samples by the prefix of each id (gut.1, gut_0), or by the folder of each file.",
+    )
+    size_by: str | None = key(
+        None, choice("suffix"), "suffix: each id ends in its number of copies (u1_9000, 1-9000)."
+    )
+    phred: str = key("33", choice("33", "64"), "The offset of FASTQ scores: 64 for old Illumina.")
+    matrix_values: str | None = key(
+        None,
+        choice("distances", "identities"),
+        "What a ready matrix holds, if that is in doubt: distances, or identities (of 1 or 100).",
+    )
     select: str | None = key(
-        None, text, "Leave out records whose header lacks this text, such as a marker's name."
+        None,
+        text,
+        "Keep only records with this text in their header or row, or with field=value for a "
+        "column, a header field or the number of a bar-separated field.",
     )
     min_length: int | None = key(None, whole(0), "Leave out shorter sequences.")
     max_length: int | None = key(None, whole(1), "Leave out longer sequences.")
@@ -144,6 +173,10 @@ class Settings:
         "How many jobs of about equal work compute the distances.",
     )
 
+    @property
+    def wants_otu_table(self) -> bool:
+        return "otu" in self.exports or "biom" in self.exports
+
     def plain(self) -> dict[str, Any]:
         """The settings as JSON or YAML holds them."""
         return {name: plain_value(getattr(self, name)) for name in KEYS}
@@ -153,6 +186,7 @@ class Settings:
         return {name: "none" if value is None else value for name, value in self.plain().items()}
 
 
+TABLE_KEYS = ("counts", "metadata")  # the files that are read beside `input`
 KEYS = {declared.name: declared for declared in fields(Settings)}
 
 

@@ -1,0 +1,177 @@
+"""Tables of copies by id or sequence and by sample, from DADA2, QIIME, mothur or BIOM."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dendroseq.errors import InputError
+from dendroseq.reading import tables
+from dendroseq.reading.records import MAX_COPIES, NO_FIELDS, Collection
+from dendroseq.reading.tables import Row, Table
+from dendroseq.reading.text import head, opened, sniff
+from dendroseq.words import counted, quoted
+
+Lines = Iterator[tuple[str, np.ndarray, np.ndarray]]
+"""For each id or sequence: that, the places of some samples, and its copies in those."""
+
+_FIRST_COLUMN = re.compile(r"(?i)#?(otu|feature|asv)[ _]?id|representative.sequence")
+TOTALS = re.compile(r"(?i)(grand )?totals?|sum")
+
+
+def is_count_table(path: Path, name: str) -> bool:
+    """Whether it is known by its signature. `name` is its format."""
+    top = Table.of(path).top[:3] if name in ("table", "xlsx") else []
+    return name == "biom" or any(_FIRST_COLUMN.fullmatch(row.cells[0]) for row in top)
+
+
+def apply_counts(collection: Collection, path: Path) -> None:
+    """Gives each record the copies that a table has for its id or its sequence."""
+    by_id: dict[str, int] = {}
+    by_sequence: dict[bytes, int] = {}
+    for name, place in sorted(zip(collection.ids, count())):
+        by_id.setdefault(name.partition(";size=")[0], place)
+        by_sequence.setdefault(collection.cleaned[collection.spelled[place]], place)
+    by_sequence.pop(b"", None)
+
+    def find(key: str) -> int | None:
+        found = by_id.get(key.partition(";size=")[0])
+        return by_sequence.get(key.upper().encode()) if found is None else found
+
+    samples, lines = count_table(path, lambda key: find(key) is not None)
+    places, records = collection.places(samples), len(collection.ids)
+    counted_records: set[int] = set()
+    for key, columns, copies in lines:
+        if (record := find(key)) is None:  # listed as without letters, so that no copy vanishes
+            record = len(collection.ids)
+            collection.add(str(path), collection.samples[0], [(key, "", "", NO_FIELDS, "")])
+        if record in counted_records:
+            raise InputError(f"{path}: {quoted(key)} is counted twice; keep one of the two")
+        counted_records.add(record)
+        collection.divide(record, places[columns], copies)
+    lacking = [record for record in range(records) if record not in counted_records]
+    if len(lacking) == records:
+        raise InputError(
+            f"{path}: has none of the input's ids or sequences, such as "
+            f"{quoted(collection.ids[0])}; give the table that belongs to it"
+        )
+    for record in lacking:
+        collection.divide(record, places[:0], places[:0])
+    collection.rejected[f"without a line in {quoted(path.name)}"] = lacking
+    collection.choices.append(
+        f"Copies in {counted(len(samples), 'sample')} are from {quoted(path.name)} (key: counts)."
+    )
+
+
+def count_table(path: Path, is_key: Callable[[str], bool]) -> tuple[list[str], Lines]:
+    """Its samples and its lines, whichever way round it is. `is_key` knows an id or sequence."""
+    name = sniff(path)[0]
+    if name == "biom":
+        return biom(path)
+    compressed = name == "table" and head(path)[0].startswith("#Compressed Format")
+    table = Table.of(path, "\t" if compressed else None)
+    signed = (row for row in table.top if _FIRST_COLUMN.fullmatch(row.cells[0]))
+    wide = (row for row in table.top if len(table.column_names(row)) >= table.width > 1)
+    if not (header := next(signed, None) or next(wide, None)):
+        raise InputError(f"{path}: expected a table of ids or sequences, with copies by sample")
+    names, rows = table.column_names(header), table.below(header.line)
+    matches = [sum(is_key(row.cell(c)) for row in rows) for c in range(min(len(names), 3))]
+    if sum(map(is_key, names[1:])) > max(matches):
+        return transposed(table, header)
+
+    key, start = int(np.argmax(matches)), header.line + 1
+    if is_key(names[key]):  # then that is a line like the others
+        names, start = [""] * len(names), header.line
+    columns = [
+        c for c in range(len(names)) if c != key and (compressed or tables.is_numeric(c, rows))
+    ]
+    columns = [c for c in columns if not TOTALS.fullmatch(names[c])] or columns
+    if not columns or (len(columns) > 1 and not any(names)):
+        raise InputError(f"{path}: expected a header that names the samples, above their copies")
+
+    def lines() -> Lines:
+        everywhere = np.arange(len(columns))
+        for row in table.body(start, names):
+            if compressed and len(names) > 2:  # each cell is `sample,copies`, samples from 1
+                cells = [part for cell in row.cells[2:] for part in cell.partition(",")[::2]]
+                samples, copies = whole_numbers(table, row, cells).reshape(-1, 2).T
+                yield row.cells[0], samples.clip(1, len(columns)) - 1, copies
+            elif not tables.is_summary(row.cell(key)):
+                yield row.cell(key), everywhere, whole_numbers(table, row, row.at(columns))
+
+    return [names[c] or path.stem for c in columns], lines()
+
+
+def transposed(table: Table, header: Row) -> tuple[list[str], Lines]:
+    """A line for each sample, as DADA2 writes it."""
+    from scipy import sparse
+
+    names, samples, lines = table.column_names(header), [], []
+    for row in table.body(header.line + 1, names):
+        if not tables.is_summary(row.cells[0]):
+            copies = whole_numbers(table, row, row.at(range(1, len(names))))
+            samples.append(row.cells[0])
+            lines.append(sparse.csr_array(copies[None].astype(np.min_scalar_type(copies.max()))))
+    if not lines:
+        raise table.error(header, "no sample follows this header; get a whole copy of the file")
+    return samples, _by_line(names[1:], sparse.vstack(lines).T.tocsr())
+
+
+def whole_numbers(table: Table, row: Row, cells: Sequence[str]) -> np.ndarray:
+    """An empty cell holds no copies."""
+    values = tables.numbers(cells, decimal_commas=table.separator == ";")
+    for place in np.flatnonzero(~_are_copies(values)).tolist():
+        if cells[place].lower() not in tables.MISSING:
+            raise table.error(
+                row,
+                f"{quoted(cells[place])} is no number of copies; write whole numbers such as "
+                "1234, or say with count_column which columns hold them (0 for none)",
+            )
+        values[place] = 0
+    # 1.000 may be one or a thousand.
+    for cell in filter(re.compile(r"\d[.,]000").search, cells if "000" in "".join(cells) else ()):
+        raise table.error(row, f"{quoted(cell)} may have decimals or thousands; write only digits")
+    return values.astype(np.int64)
+
+
+def _are_copies(values: np.ndarray) -> np.ndarray:
+    return (values >= 0) & (values <= MAX_COPIES) & (values == np.floor(values))
+
+
+def biom(path: Path) -> tuple[list[str], Lines]:
+    """Version 2 is HDF5, and version 1 JSON."""
+    import h5py
+    from scipy import sparse
+
+    parts: Any
+    try:
+        if h5py.is_hdf5(path):
+            with h5py.File(path) as file:
+                keys, samples = (
+                    list(file[f"{a}/ids"].asstr()[:]) for a in ("observation", "sample")
+                )
+                parts = tuple(
+                    file[f"observation/matrix/{p}"][:] for p in ("data", "indices", "indptr")
+                )
+        else:
+            with opened(path) as text:
+                stored = json.load(text)
+            keys, samples = ([str(entry["id"]) for entry in stored[a]] for a in ("rows", "columns"))
+            parts = np.array(stored["data"])
+            if stored["matrix_type"] == "sparse":
+                parts = parts[:, 2], parts[:, :2].T.astype(np.int64)
+        matrix = sparse.csr_array(parts, shape=(len(keys), len(samples)))
+    except (OSError, KeyError, ValueError, TypeError, IndexError) as error:
+        raise InputError(f"{path}: not a whole BIOM table ({error}); export it again") from None
+    if not _are_copies(matrix.data).all():
+        raise InputError(f"{path}: holds fractions, not copies; give the table before normalizing")
+    return samples, _by_line(keys, matrix)
+
+
+def _by_line(keys: Sequence[str], matrix: Any) -> Lines:
+    for key, start, stop in zip(keys, matrix.indptr, matrix.indptr[1:], strict=False):
+        yield key, matrix.indices[start:stop], matrix.data[start:stop]
