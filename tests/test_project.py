@@ -47,6 +47,9 @@ def users_files(tmp_path, monkeypatch):
             f"@r{sample}.{k}\n{s}\n+\n{'I' * len(s)}\n" for k, s in enumerate(reads[sample::2])
         )
         (tmp_path / f"reads/sample{sample}.fastq").write_text(text)
+    (tmp_path / "seqtab.csv").write_text(f",{reads[0]},{reads[1]}\ngut,9,1\nsoil,0,4\n")
+    write_fasta(tmp_path / "rep-seqs.fasta", reads[:2])
+    (tmp_path / "feature-table.tsv").write_text("#OTU ID\tgut\ns0\t9.0\ns1\t1.0\n")
     barcodes = enumerate(families(rng, 12, 650, 5))
     (tmp_path / "bold.fa").write_text(
         "".join(f">B{k}|Danaus sp{k % 3}|COI-5P\n{s}\n" for k, s in barcodes)

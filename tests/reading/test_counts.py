@@ -72,6 +72,8 @@ def test_copies_weigh_and_choose_the_representative(saved, text):
 BY_SAMPLE = [
     lines("ASV_ID\tgut\tsoil\tsequence\n", "{id}\t{gut}\t{soil}\t{s}"),
     lines("name,length,sequence,total,soil,gut\n", "{id},60,{s},{total},{soil},{gut}"),
+    lines("id,gut,soil,seq\n", "{id},{gut},{soil},{s}") + "Total,904,740,\n",
+    f",{A},{A2},{B},\ngut,9.000E+02,4,0,\nsoil,10,0,730,\n",
     lines('"gut" "soil"\n', '"{s}" {gut} {soil}'),
     f'"","{A}","{A2}","{B}"\n"gut",900,4,0\n"soil",10,0,730\n',
     f"{A}\t{A2}\t{B}\ngut\t900\t4\t0\nsoil\t10\t\t730\n",
@@ -107,10 +109,10 @@ def test_sequences_by_sample(saved, otus, text):
             "a\t910\t1,900\t2,10\na2\t4\t1,4\nb\t730\t2,730\n",
             True,
         ),
-        (lines("name,soil,gut\n", "{id},{soil},{gut}") + "Total,740,904\n", False),
+        (lines("Run 7,,\nname,soil,gut\n", "{id},{soil},{gut}") + "Total,740,904\n", False),
         (lines(",gut,soil\n", "{s},{gut},{soil}"), False),
         ("sample,b,a,a2\ngut,0,900,4\nsoil,730,10,0\n", False),
-        (BY_SAMPLE[3], False),
+        (f",{A},{A2},{B}\ngut,900,4,0\nsoil,10,0,730\n", False),
     ],
 )
 def test_a_table_of_counts_beside_the_sequences(saved, otus, tmp_path, text, signed):
@@ -153,6 +155,12 @@ def test_no_record_and_no_copy_vanishes(saved):
 def test_bad_counts_are_named(saved, text, message):
     with pytest.raises(DendroseqError, match=message):
         read(saved("x.fa", FASTA), counts=saved("c.csv", text))
+
+
+def test_a_sample_with_a_bad_cell_is_not_dropped(saved):
+    text = lines("id,gut,soil,seq\n", "{id},{gut},{soil},{s}").replace("900", "about 900")
+    with pytest.raises(DendroseqError, match="line 2: 'about 900' is no number of copies"):
+        read(saved("x.csv", text), preset="otu")
 
 
 def test_numbers_in_doubt_are_named_or_asked_about(saved):

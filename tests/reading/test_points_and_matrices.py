@@ -178,6 +178,7 @@ def test_other_matrix_forms(load, text):
         ("4,15\n6,14\n4,12\n8,9\n", "kind: points"),
         ("3\na 0 1 2\nb 1 0 3\n", "PHYLIP with 3 rows, but 2 follow"),
         ("a b 1\na b 2\n", "two distances from 'a' to 'b'"),
+        ("a,b,far\na,c,1\nb,c,2\n", "line 1: holds 'far'"),
         ("a b 1\nb a 2\n", "the other way it is 2"),
         ("x,y,identity\na,b,30\n", "look like similarities"),
         ("#mega\n!Format DataType=Distance;\n#a\n#b\n1 2\n", "expected MEGA's 1 distances"),

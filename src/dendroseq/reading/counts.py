@@ -20,7 +20,8 @@ Lines = Iterator[tuple[str, np.ndarray, np.ndarray]]
 """For each id or sequence: that, the places of some samples, and its copies in those."""
 
 _FIRST_COLUMN = re.compile(r"(?i)#?(otu|feature|asv)[ _]?id|representative.sequence")
-TOTALS = re.compile(r"(?i)(grand )?totals?|sum")
+_THOUSANDS = re.compile(r"[1-9]\d*[.,]000")
+_TOTALS = re.compile(r"(?i)(grand )?totals?|sum")
 
 
 def is_count_table(path: Path, name: str) -> bool:
@@ -74,9 +75,12 @@ def count_table(path: Path, is_key: Callable[[str], bool]) -> tuple[list[str], L
         return biom(path)
     compressed = name == "table" and head(path)[0].startswith("#Compressed Format")
     table = Table.of(path, "\t" if compressed else None)
+    # The header holds the keys, or stands right above the first of them.
+    keyed = (k for k, row in enumerate(table.top) if any(map(is_key, row.cells[:20])))
+    place = next(keyed, 1)
     signed = (row for row in table.top if _FIRST_COLUMN.fullmatch(row.cells[0]))
-    wide = (row for row in table.top if len(table.column_names(row)) >= table.width > 1)
-    if not (header := next(signed, None) or next(wide, None)):
+    wordy = (row for row in reversed(table.top[: place + 1]) if not tables.is_numeric(-1, [row]))
+    if not (header := next(signed, None) or next(wordy, None) or next(iter(table.top), None)):
         raise InputError(f"{path}: expected a table of ids or sequences, with copies by sample")
     names, rows = table.column_names(header), table.below(header.line)
     matches = [sum(is_key(row.cell(c)) for row in rows) for c in range(min(len(names), 3))]
@@ -89,7 +93,7 @@ def count_table(path: Path, is_key: Callable[[str], bool]) -> tuple[list[str], L
     columns = [
         c for c in range(len(names)) if c != key and (compressed or tables.is_numeric(c, rows))
     ]
-    columns = [c for c in columns if not TOTALS.fullmatch(names[c])] or columns
+    columns = [c for c in columns if not _TOTALS.fullmatch(names[c])] or columns
     if not columns or (len(columns) > 1 and not any(names)):
         raise InputError(f"{path}: expected a header that names the samples, above their copies")
 
@@ -111,14 +115,15 @@ def transposed(table: Table, header: Row) -> tuple[list[str], Lines]:
     from scipy import sparse
 
     names, samples, lines = table.column_names(header), [], []
+    columns = [c for c in range(1, len(names)) if names[c] and not tables.is_summary(names[c])]
     for row in table.body(header.line + 1, names):
         if not tables.is_summary(row.cells[0]):
-            copies = whole_numbers(table, row, row.at(range(1, len(names))))
+            copies = whole_numbers(table, row, row.at(columns))
             samples.append(row.cells[0])
             lines.append(sparse.csr_array(copies[None].astype(np.min_scalar_type(copies.max()))))
     if not lines:
         raise table.error(header, "no sample follows this header; get a whole copy of the file")
-    return samples, _by_line(names[1:], sparse.vstack(lines).T.tocsr())
+    return samples, _by_line([names[c] for c in columns], sparse.vstack(lines).T.tocsr())
 
 
 def whole_numbers(table: Table, row: Row, cells: Sequence[str]) -> np.ndarray:
@@ -133,7 +138,9 @@ def whole_numbers(table: Table, row: Row, cells: Sequence[str]) -> np.ndarray:
             )
         values[place] = 0
     # 1.000 may be one or a thousand.
-    for cell in filter(re.compile(r"\d[.,]000").search, cells if "000" in "".join(cells) else ()):
+    for cell in filter(
+        _THOUSANDS.fullmatch, cells if ".000" in "".join(cells).replace(",", ".") else ()
+    ):
         raise table.error(row, f"{quoted(cell)} may have decimals or thousands; write only digits")
     return values.astype(np.int64)
 

@@ -111,6 +111,8 @@ def _pair_list(collection: Collection, table: Table) -> tuple[np.ndarray, list[s
         seconds.append(places.setdefault(row.cell(1), len(places)))
         values.append(line.values[0])
         _check_size(table.path, len(places))
+    if header and not places.keys().isdisjoint(header.cells[:2]):
+        raise table.error(header, f"holds {quoted(header.cell(2))}; {tables.plain_number(commas)}")
     square, pairs = np.full((len(places),) * 2, np.nan), (np.array(firsts), np.array(seconds))
     square[pairs[::-1]] = values
     square[pairs] = values  # after the other direction, which only fills in

@@ -168,8 +168,7 @@ def _id_column(names: list[str], rows: list[Row]) -> int | None:
 
 
 def _is_numeric(column: int, rows: Sequence[Row]) -> bool:
-    # 007 is an id.
-    padded = column == 0 and any(re.fullmatch(r"0\d+", row.cells[0]) for row in rows)
+    padded = not column and any(re.fullmatch(r"0\d+", r.cells[0]) for r in rows)  # 007 is an id
     return not padded and tables.is_numeric(column, rows)
 
 
@@ -178,10 +177,8 @@ def _point(table: Table, row: Row, axes: list[int], decimal_commas: bool) -> np.
     if not (finite := np.isfinite(point)).all():
         column = axes[finite.argmin()]
         found = f"holds {quoted(row.cell(column))}" if row.cell(column) else "is empty"
-        raise table.error(
-            row,
-            f"column {column + 1} {found}; {tables.plain_number(decimal_commas)}, or remove the line",
-        )
+        remedy = f"{tables.plain_number(decimal_commas)}, or remove the line"
+        raise table.error(row, f"column {column + 1} {found}; {remedy}")
     return point
 
 

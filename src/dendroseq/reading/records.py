@@ -64,13 +64,20 @@ class Collection:
 
     def add(self, source: str, sample: str, entries: Iterable[Entry]) -> int:
         """Takes in one file's records, and returns how many there were."""
-        before = len(self.ids)
+        before, by_id = len(self.ids), self.settings.size_by or self.settings.sample_by == "prefix"
         for name, description, letters, fields, reason in entries:
             place, given = len(self.ids), letters.encode(errors="replace")
             try:
                 spelling = self.spellings.get(given)
                 self.spelled.append(self._new(given) if spelling is None else spelling)
-                self._identify(place, name, description, sample)
+                if place == MAX_RECORDS:
+                    raise ValueError(f"is past the limit of {MAX_RECORDS:,} records; merge copies")
+                self.ids.append(name or str(place))
+                self.descriptions.append(sys.intern(description))  # reads often share one
+                self.samples.append(sample)
+                self.sizes.append(1)
+                if by_id or "=" in name or "=" in description or "{" in description:
+                    self._read_header(name, description)
             except ValueError as problem:
                 named = f" ({quoted(name)})" if name else ""
                 raise InputError(
@@ -96,29 +103,21 @@ class Collection:
         self.by_sample[record] = places[copies > 0], narrow
         self.sizes[record] = int(narrow.sum(dtype=np.int64))
 
-    def _identify(self, place: int, name: str, description: str, sample: str) -> None:
-        if place == MAX_RECORDS:
-            raise ValueError(f"is past the limit of {MAX_RECORDS:,} records; merge copies first")
-        size, merged = 1, None
-        if "=" in name or "=" in description or "{" in description:
-            header = f"{name} {description}"
-            if found := _SIZE.search(header) or _COUNT.search(description):
-                size = _copies(found[1] or found[2] or "")
-            if found := _SAMPLE.search(header):
-                sample = sys.intern(found[1])
-            merged = "merged_sample" in description and _MERGED.search(description)
+    def _read_header(self, name: str, description: str) -> None:
+        """Takes the newest record's copies and sample from its header."""
+        header = f"{name} {description}"
         if self.settings.size_by:
-            size = _copies(_part(_SUFFIX, name, "size_by")[2])
+            self.sizes[-1] = _copies(_part(_SUFFIX, name, "size_by")[2])
+        elif found := _SIZE.search(header) or _COUNT.search(description):
+            self.sizes[-1] = _copies(found[1] or found[2] or "")
         if self.settings.sample_by == "prefix":
-            sample = sys.intern(_part(_PREFIX, name, "sample_by")[1])
-        self.ids.append(name or str(place))
-        self.descriptions.append(sys.intern(description))  # reads often share one
-        self.samples.append(sample)
-        self.sizes.append(size)
-        if merged:
-            shares = re.findall(r"""['"](.*?)['"]: *(\d+)""", merged[1])
+            self.samples[-1] = sys.intern(_part(_PREFIX, name, "sample_by")[1])
+        elif ("sample=" in header or "label=" in header) and (found := _SAMPLE.search(header)):
+            self.samples[-1] = sys.intern(found[1])
+        if "merged_sample" in description and (found := _MERGED.search(description)):
+            shares = re.findall(r"""['"](.*?)['"]: *(\d+)""", found[1])
             copies = np.array([_copies(copies) for _, copies in shares])
-            self.divide(place, self.places(sample for sample, _ in shares), copies)
+            self.divide(len(self.ids) - 1, self.places(sample for sample, _ in shares), copies)
 
     def _new(self, given: bytes) -> int:
         cleaned = clean(given)
@@ -187,9 +186,9 @@ class Collection:
         )
 
     def _renamings(self, rows: np.ndarray) -> Iterator[tuple[int, str]]:
-        taken = Counter(self.ids)
-        if len(taken) == len(self.ids):
+        if len(set(self.ids)) == len(self.ids):
             return
+        taken = Counter(self.ids)
         # Content decides who keeps an id, so that shuffled input gives each record the same one.
         rank = np.where(rows == LEFT_OUT, len(rows), rows).tolist()
         repeats = sorted(
@@ -253,8 +252,8 @@ def _part(pattern: re.Pattern[str], name: str, key: str) -> re.Match[str]:
 
 
 def _copies(written: str) -> int:
-    if not (written.isdecimal() and len(written) < 20 and 1 <= int(written) <= MAX_COPIES):
-        raise ValueError(
-            f"has the size {quoted(written)}; write a whole number from 1 to {MAX_COPIES:,}"
-        )
-    return int(written)
+    if written.isdecimal() and len(written) < 20 and 1 <= (copies := int(written)) <= MAX_COPIES:
+        return copies
+    raise ValueError(
+        f"has the size {quoted(written)}; write a whole number from 1 to {MAX_COPIES:,}"
+    )

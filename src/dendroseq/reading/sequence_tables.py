@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from dendroseq.errors import InputError
@@ -20,6 +21,7 @@ _COUNT_NAMES = re.compile(
     r"(?i)((n|num|read|clone|duplicate|total)[ _.-]?)?(counts?|reads|copies|abundance)|size|total"
 )
 _FEATURE_IDS = re.compile(r"(?i)#?(otu|asv|feature)[ _.-]?(id)?")
+_WHOLE = re.compile(r"0|[1-9]\d*([.,]0+)?|0[.,]0+|\d[.,]\d+[eE]\+?0*[1-9]")
 _LINE_WIDTHS = (50, 60, 70, 80)
 
 
@@ -65,8 +67,11 @@ def _lines(collection: Collection, table: Table) -> Iterator[Entry]:
         used = f"id_column is {shown(*[id_column] * (id_column >= 0))}, sequence_column is "
         used += f"{shown(column)} and count_column is {shown(*counting)}"
         collection.choices.append(table.layout(header, start, used))
-    spare = [c for c in _whole_columns(names, rows, column) if c != id_column]
-    if spare and not counting and not collection.settings.count_column:
+    numeric = _whole_columns(names, rows, column)
+    if collection.settings.wants_otu_table:  # fractions may be abundances that were normalized
+        numeric = [c for c in range(len(names)) if tables.is_numeric(c, rows)]
+    spare = [c for c in numeric if c != id_column and c not in counting]
+    if spare and (are_samples or not counting) and not collection.settings.count_column:
         collection.remarks.append(
             f"In {quoted(table.path.name)}, the numbers in {shown(*spare)} were not counted as "
             "copies; if they are, set count_column."
@@ -78,6 +83,8 @@ def _lines(collection: Collection, table: Table) -> Iterator[Entry]:
     declared = _name_rank(names[column]) is not None or collection.settings.sequence_column
     for row in table.body(start, names):
         letters = row.cell(column)
+        if not letters and tables.is_summary(row.cells[0]):
+            continue
         if letters.lower() in tables.MISSING and (declared or len(names) > 1):
             letters = ""
         elif tables.is_summary(letters) or (
@@ -176,11 +183,11 @@ def _count_columns(
     if whole[0] > sequences:
         return whole, False
     # Numbers before the sequences are `uniq -c` output if padded or repeated, and ids if in order.
-    numbers = [int(float(row.cell(whole[0]).replace(",", "."))) for row in rows]
+    numbers = tables.numbers([row.cell(whole[0]) for row in rows], False).tolist()
     padded = table.separator == " " and head(table.path)[rows[0].line - 1].startswith(" ")
     if padded or len(set(numbers)) < len(numbers) or whole[0] > 0:
         return whole, False
-    if numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+    if any(b != a + 1 for a, b in pairwise(numbers)):
         raise table.error(
             rows[0], "its first column may hold copies or ids; set count_column: 1 or id_column: 1"
         )
@@ -188,16 +195,15 @@ def _count_columns(
 
 
 def _whole_columns(names: list[str], rows: list[Row], sequences: int) -> list[int]:
-    """Those of whole numbers, other than ids and the sequences' lengths."""
-    whole = re.compile(r"(0|[1-9]\d*)([.,]0)?|(?i:na)|")
-    return [
-        column
-        for column in range(len(names))
-        if not any(names) or tables.id_rank(names[column]) is None
-        if all(whole.fullmatch(row.cell(column)) for row in rows)
-        and tables.is_numeric(column, rows)
-        if any(row.cell(column) != str(len(row.cell(sequences))) for row in rows)
-    ]
+    """Those that mostly hold whole numbers, other than ids and the sequences' lengths."""
+    found, lengths = [], [str(len(row.cell(sequences))) for row in rows]
+    for column, name in enumerate(names):
+        cells = [row.cell(column) for row in rows]
+        whole = sum(bool(_WHOLE.fullmatch(cell)) for cell in cells)
+        named_id = any(names) and tables.id_rank(name) is not None
+        if 2 * whole > sum(map(bool, cells)) and cells != lengths and not named_id:
+            found.append(column)
+    return found
 
 
 def _is_total(table: Table, row: Row, total: int, parts: list[int]) -> bool:
@@ -226,8 +232,8 @@ def _id_column(
 def _sequences_across(table: Table) -> Row | None:
     """DADA2's header: a sequence above each column of numbers."""
     for row in table.top[:10]:
-        names, below = table.column_names(row)[1:20], table.below(row.line)[:5]
-        if names and all(len(name) >= 12 and _is_sequence(name) for name in names):
+        names, below = [*filter(None, table.column_names(row)[1:20])], table.below(row.line)[:5]
+        if 2 * sum(len(name) >= 12 and _is_sequence(name) for name in names) > len(names):
             return row if tables.is_numeric(1, below) else None
     return None
 
