@@ -85,7 +85,7 @@ def expected_errors(qualities: Sequence[str], offset: int) -> np.ndarray:
     probabilities[ord("\n")] = 0  # ends each read, so that an empty one has a sum too
     lengths = np.fromiter(map(len, qualities), np.int64) + 1
     codes = ("\n".join(qualities) + "\n").encode("latin-1", errors="replace")
-    letters = probabilities.take(np.frombuffer(codes, np.uint8), mode="wrap")  # unchecked
+    letters = probabilities.take(np.frombuffer(codes, np.uint8))
     # Rounded, so that ten letters of Q10 are within one error.
     return np.add.reduceat(letters, np.cumsum(lengths) - lengths).round(9)
 
