@@ -146,7 +146,7 @@ def check_cuts(settings: Settings, dataset: Dataset) -> None:
     for message in doubts:
         raise SettingsError(message)
     for cut in settings.cuts:
-        if cut.kind == "count" and cut.count > rows:
+        if cut.form == "count" and cut.count > rows:
             raise InputError(
                 f"cuts: '{cut}' asks for {cut.count:,} clusters, but there are fewer rows "
                 f"({rows:,}; identical sequences share one); use k={rows} or less"

@@ -229,7 +229,7 @@ def test_otu_table_and_biom(study, export):
     verdict = TableValidator().run(table=str(path), format_version=None)
     assert verdict["valid_table"], verdict
     table = biom.load_table(path)
-    seeds = [seed.partition(";size=")[0] for seed in seeds]
+    seeds = [seed.partition(";size=")[0].replace("two words", "two_words_") for seed in seeds]
     assert (list(table.ids("observation")), list(table.ids())) == (seeds, samples)
     np.testing.assert_array_equal(table.matrix_data.toarray(), expected)
 

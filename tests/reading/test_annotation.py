@@ -140,6 +140,10 @@ def test_a_column_named_like_an_id_is_the_key_and_that_is_said(annotated):
     assert annotation.choices == ["In 'about.csv', line 1 is the header; id_column is 'id'."]
     by_ward = annotated(["1", "2", "3"], table, color_by="country", id_column="ward")
     assert by_ward.groups == ["Kenya", "Peru", "Chile"]
+    with pytest.raises(SettingsError, match="did you mean 'ward'"):
+        annotated(["1", "2", "3"], table, color_by="country", id_column="wrad")
+    numbered_by_r = ",isolate,country\n1,2,Chile\n2,1,Kenya\n"
+    assert annotated(["1", "2"], numbered_by_r, color_by="country").groups == ["Kenya", "Chile"]
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,8 @@ def lines(header, line):
         lines("", ">{id};size={total};\n{s}"),
         lines("", ">size={total};{id}\n{s}"),
         lines("", ">{id} seq_count=7; count={total}; taxid=9;\n{s}"),
+        lines("", ">{id} COUNT={total};\n{s}"),
+        lines('"","s1"\n', '"{s}",{total}').replace(",4\n", ",4e+00\n"),
         lines("", '>{id} {{"ali_length":7,"count":{total}}}\n{s}'),
     ],
 )
@@ -72,6 +74,10 @@ def test_copies_weigh_and_choose_the_representative(saved, text):
 BY_SAMPLE = [
     lines("ASV_ID\tgut\tsoil\tsequence\n", "{id}\t{gut}\t{soil}\t{s}"),
     lines("name,length,sequence,total,soil,gut\n", "{id},60,{s},{total},{soil},{gut}"),
+    lines(",gut,soil,Sum,boot.Genus\n", "{s},{gut},{soil},{total},80"),
+    lines("id,count,sample:gut,sample:soil,seq_rank,seq\n", "{id},{total},{gut},{soil},1,{s}"),
+    f">a count=904; sample=gut;\n{A}\n>a count=10; sample=soil;\n{A}\n"
+    f'>b {{"count":730,"sample":"soil"}}\n{B}\n',
     lines("id,gut,soil,seq\n", "{id},{gut},{soil},{s}") + "Total,904,740,\n",
     f",{A},{A2},{B},\ngut,9.000E+02,4,0,\nsoil,10,0,730,\n",
     lines('"gut" "soil"\n', '"{s}" {gut} {soil}'),
@@ -111,6 +117,9 @@ def test_sequences_by_sample(saved, otus, text):
         ),
         (lines("Run 7,,\nname,soil,gut\n", "{id},{soil},{gut}") + "Total,740,904\n", False),
         (lines(",gut,soil\n", "{s},{gut},{soil}"), False),
+        (lines("ASV_ID,gut,soil,Total_reads,length\n", "{id},{gut},{soil},{total},60"), True),
+        ("id,sample,count\na,gut,900\na,soil,10\na2,gut,4\nb,soil,730\n", False),
+        ("label Group numOtus a a2 b\nASV gut 3 900 4 0\nASV soil 3 10 0 730\n", False),
         ("sample,b,a,a2\ngut,0,900,4\nsoil,730,10,0\n", False),
         (f",{A},{A2},{B}\ngut,900,4,0\nsoil,10,0,730\n", False),
     ],
@@ -131,6 +140,27 @@ def test_biom(saved, otus, tmp_path, version, keys):
         with h5py.File(path, "w") as file:
             table.to_hdf5(file, "test")
     assert otus(path if A in keys else [path, saved("x.fa", FASTA)]) == OTUS
+
+
+def test_samples_keep_their_copies_whatever_they_are_called(saved, otus):
+    assert otus(saved("x.csv", f"{A},{B}\n9,1\n2,0\n")) == {"1": [9, 1], "2": [2, 0]}
+    assert otus(saved("x.csv", f"seq,healthy,COVID\n{A},9,3\n")) == {"COVID": [3], "healthy": [9]}
+    text = f"sample,seq,count\ngut,{A},9\nsoil,{B},3\n"
+    assert otus(saved("x.csv", text)) == {"gut": [9, 0], "soil": [0, 3]}
+
+
+def test_count_column_settles_every_kind_of_table(saved, otus, tmp_path):
+    table = saved("run/c.csv", lines("ASV_ID,gut,soil,gc\n", "{id},{gut},{soil},0.5"))
+    assert otus(saved("run/x.fa", FASTA), counts=table, count_column=["gut", "soil"]) == OTUS
+    assert read(tmp_path / "run", count_column=0).sizes.sum() == 3
+    assert read(saved("x.csv", f",{A},{B}\ngut,9,1\n"), count_column=0).sizes.sum() == 2
+
+
+@pytest.mark.parametrize("confidence", ["0.9", "1.0"])
+def test_taxonomy_holds_no_copies(saved, tmp_path, confidence):
+    saved("run/x.fa", FASTA)
+    saved("run/tax.tsv", f"Feature ID\tTaxon\tConfidence\na\tk__B\t{confidence}\n")
+    assert read(tmp_path / "run").sizes.tolist() == [1, 1, 1]
 
 
 def test_no_record_and_no_copy_vanishes(saved):
@@ -155,6 +185,15 @@ def test_no_record_and_no_copy_vanishes(saved):
 def test_bad_counts_are_named(saved, text, message):
     with pytest.raises(DendroseqError, match=message):
         read(saved("x.fa", FASTA), counts=saved("c.csv", text))
+
+
+@pytest.mark.parametrize("blank", ["", "NA"])
+def test_a_sample_whose_copies_come_late_is_not_dropped(saved, blank):
+    sequences = [random_dna(rng, 30) for _ in range(300)]
+    rows = "".join(f"{s},1,{7 if s == sequences[-1] else blank}\n" for s in sequences)
+    table = saved("x.csv", f"sequence,gut,soil\n{rows}")
+    assert read(table, preset="otu").sizes.sum() == 307
+    assert read(saved("x.txt", "\n".join(sequences)), counts=table).sizes.sum() == 307
 
 
 def test_a_sample_with_a_bad_cell_is_not_dropped(saved):
@@ -204,6 +243,7 @@ def test_samples_by_prefix_and_by_folder(saved, otus, tmp_path):
     [
         (["gut_S1_L001_R1_001", "gut_S1_L001_R2_001"], "r0", True),
         (["SRR1_1", "SRR1_2"], "SRR1.1", True),
+        (["gut_1.S_R1_val_1", "gut_1.S_R2_val_2"], "r0", True),
         (["replicate_1", "replicate_2"], "r0", False),
     ],
 )

@@ -237,10 +237,36 @@ def test_similarities_are_never_taken_for_distances(load):
     assert load("matrix", text, matrix_values="distances").numbers.tolist() == [99.9, 80.1, 80.3]
 
 
+@pytest.mark.parametrize(
+    "text", ["a b 88.1\na c 80.2\nb c 79.5\n", "q t percent_identity\na b 99\na c 30\nb c 31\n"]
+)
+def test_similarities_in_a_list_are_refused(load, text):
+    with pytest.raises(InputError, match="set matrix_values: identities"):
+        load("matrix", text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "one two Matches SNPs\na b 400 1\na c 300 2\nb c 301 3\n",
+        "ID1,ID2,Distance\n101,102,1\n101,103,2\n102,103,3\n",
+        "11 12 1 0 9/10\n11 13 2 0 8/10\n12 13 3 0 7/10\n",
+        "\t3\na\nb\t1\nc\t2\t3\n",
+        ",a,b,c\na,,,\nb,1,,\nc,2,3,\n\nTable. Estimates of Evolutionary Divergence\n",
+    ],
+)
+def test_distances_as_other_programs_write_them(load, text):
+    assert load("matrix", text).numbers.tolist() == [1, 2, 3]
+
+
 def test_a_list_that_lacks_pairs_serves_min_only(tmp_path):
     (path := tmp_path / "x.csv").write_text("a,b,1\nb,c,2\nd,e,1\n")
     result = cluster(path, kind="matrix", linkages="min", cuts=2)
     assert result.clusters()["2"].tolist() == [1, 1, 1, 2, 2]
+    assert result.summary()[["diameter", "nearest_distance", "silhouette"]].isna().all(axis=None)
+    (ani := tmp_path / "ani.csv").write_text("a,b,99\nb,c,98\nd,e,99\n")
+    same = cluster(ani, kind="matrix", matrix_values="identities", linkages="min", cuts=2)
+    assert same.clusters().equals(result.clusters())
     for keys in (
         {"linkages": "mean", "cuts": 2},
         {"linkages": "min"},

@@ -98,6 +98,7 @@ SAVINGS = {
     "spaces": table("My three sequences\n", "{id}   {s}"),
     "unknown column names": table("isolate,insert\n", "{id},{s}"),
     "row names from R": table('"sequence" "n"\n', '"{id}" "{s}" 1'),
+    "a vector from R": table('"","x"\n', '"{id}","{s}"'),
     "a primer column": table("id,primer,dna\n", "{id},ACGTACGTACGTAAC,{s}"),
     "ids under 'sequence'": table("sequence,dna\n", "{id},{s}"),
     "joined tables": table("", "id,sequence\n{id},{s}"),
@@ -379,11 +380,26 @@ def test_high_scores_are_not_taken_for_phred_64(saved):
         ("ANICT933-11|Danaus plexippus", None),
         ("gi|12|ref|NM_1.1| actin, alpha|beta", "gi|12|ref|NM_1.1|"),
         ("sp|P69905|HBA_HUMAN Hemoglobin OS=Homo sapiens", "sp|P69905|HBA_HUMAN"),
+        ("sp|P1|X_Y Some protein | partial", "sp|P1|X_Y"),
+        ("A/New York/1/2020 hemagglutinin", "A/New York/1/2020"),
         ("XX000001.1 |Some virus", "XX000001.1"),
     ],
 )
 def test_names_with_spaces_stay_whole(saved, header, name):
     assert read(saved(f">{header}\nACGT\n")).ids == [name or header]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2\t12\nlong_name_one ACGTAC\nb TTGGAA\n\nGGGGGG\nCCCCCC\n",
+        "2 12\n\nlong_name_one ACGTACGGGGGG\nb TTGGAACCCCCC\n",
+        "2 12\nlong_name_one\nACGTACGGGGGG\nb\nTTGGAACCCCCC\n",
+        "2 12\nlong_name_one ACGTAC\nGGGGGG\nb TTGGAA\nCCCCCC\n",
+    ],
+)
+def test_phylip_however_it_is_wrapped(saved, text):
+    assert contents(read(saved(text))) == {"long_name_one": "ACGTACGGGGGG", "b": "TTGGAACCCCCC"}
 
 
 def test_select_by_field(saved):

@@ -24,7 +24,11 @@ def cut_tree(study: Study, linkage: str, tree: np.ndarray, threads: int = 1) -> 
     curve, cophenetic = silhouette_curve(study.matrix, tree, threads)
     places = [_place(cut, tree, curve) for cut in cuts]
     groupings = [groups_after(tree, merges) for merges, _ in places]
-    spreads = measure_spreads(study.matrix, groupings, threads)
+    if study.dataset.unlisted:  # the pairs that a list lacks would decide these
+        spreads = [Spread.unknown(len(tree) + 1) for _ in cuts]
+        curve.silhouettes[:] = cophenetic = np.nan
+    else:
+        spreads = measure_spreads(study.matrix, groupings, threads)
     partitions = [
         partition(study, cut, height, groups, spread)
         for cut, (_, height), groups, spread in zip(cuts, places, groupings, spreads, strict=True)
@@ -35,8 +39,8 @@ def cut_tree(study: Study, linkage: str, tree: np.ndarray, threads: int = 1) -> 
 def _place(cut: Cut, tree: np.ndarray, curve: Curve) -> tuple[int, float]:
     """How many merges the cut keeps, and its height."""
     if cut.is_threshold:
-        return merges_within(tree, float(cut.height)), float(cut.height)
-    merges = len(tree) + 1 - (cut.count if cut.kind == "count" else _best_count(curve))
+        return _merges_within(tree, float(cut.height)), float(cut.height)
+    merges = len(tree) + 1 - (cut.count if cut.form == "count" else _best_count(curve))
     return merges, tree[merges - 1, 2] if merges else 0.0
 
 
@@ -62,7 +66,7 @@ def cut_components(
     that cut. The components are the min clusters, and each one's own tree gives the others.
     """
     settings, scoring = study.settings, Scoring.of(study.settings)
-    heights, rows = Thresholds.of(study.settings).heights, len(study.dataset)
+    heights, rows = Thresholds.of(settings).heights, len(study.dataset)
     spreads = [Spread.unknown(rows) for _ in heights]
     groups = components.astype(np.int64)
     if linkage != "min":
@@ -77,15 +81,15 @@ def cut_components(
                 groups[level, members] = members[lowest[group]]
                 spreads[level].total[members] = measured.total
                 spreads[level].farthest[members] = measured.farthest
-    levels = [heights.index(float(cut.height)) for cut in study.settings.cuts]
+    levels = [heights.index(float(cut.height)) for cut in settings.cuts]
     partitions = [
         partition(study, cut, heights[level], groups[level], spreads[level])
-        for cut, level in zip(study.settings.cuts, levels, strict=True)
+        for cut, level in zip(settings.cuts, levels, strict=True)
     ]
     return Clustering(linkage, None, partitions, None, np.nan)
 
 
-def merges_within(tree: np.ndarray, height: float) -> int:
+def _merges_within(tree: np.ndarray, height: float) -> int:
     """How many merges lie at or below `height`."""
     return int(within(tree[:, 2], height).sum())
 
@@ -102,4 +106,4 @@ def groups_after(tree: np.ndarray, merges: int) -> np.ndarray:
 
 def groups_at(tree: np.ndarray, height: float) -> np.ndarray:
     """Per row, a number below 2 x rows that it shares with the rows joined within `height`."""
-    return groups_after(tree, merges_within(tree, height))
+    return groups_after(tree, _merges_within(tree, height))

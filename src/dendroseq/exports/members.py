@@ -117,11 +117,10 @@ def write_representatives(dataset: Dataset, partition: Partition, path: Path) ->
     """
     summary, records = partition.summary, dataset.records
     labels = cluster_labels(dataset, partition)
-    word = as_words([*records.ids, *labels])
     sized = any(";size=" in text for text in chain(records.ids, records.descriptions))
     clusters = zip(labels, summary.representative.tolist(), summary.abundance.tolist(), strict=True)
     with create(path) as file:
         for cluster, (label, row, copies) in enumerate(clusters, 1):
             letters = dataset.spellings.get(row, dataset.sequences[row]).decode()
-            name = f"{word(label).removesuffix(';')};size={copies}" if sized else word(label)
+            name = f"{label.removesuffix(';')};size={copies}" if sized else label
             file.write(f">{name} cluster={cluster} abundance={copies}\n{letters}\n")

@@ -81,7 +81,7 @@ def pick(texts: list[str], places: np.ndarray) -> list[str]:
 
 
 def cluster_labels(dataset: Dataset, partition: Partition) -> list[str]:
-    """Each representative's id without its own `;size=`, numbered where only that told it apart."""
+    """Each representative's id as a word without `;size=`, numbered where only that differed."""
     ids = pick(dataset.names, partition.summary.representative)
     labels = [SIZE.sub("", name) for name in ids]
     taken, given = set(labels), set(ids)
@@ -93,4 +93,4 @@ def cluster_labels(dataset: Dataset, partition: Partition) -> list[str]:
                 label = re.sub("(?=;)|$", f"_{next(numbers)}", stem, count=1)
             given.add(label)
             labels[cluster] = label
-    return labels
+    return list(map(as_words([*dataset.records.ids, *labels]), labels))

@@ -46,7 +46,9 @@ def annotate(dataset: Dataset, settings: Settings) -> Annotation:
     """What `color_by` and `label_by` say about each record."""
     asked = {key: name for key in ("color_by", "label_by") if (name := getattr(settings, key))}
     records = dataset.records
-    joined, choices, remarks = _metadata(settings, records, list(asked.values()))
+    joined, choices, remarks = _metadata(
+        settings, records, [*dataset.columns], list(asked.values())
+    )
     found = {}
     for key, name in asked.items():
         values, known = _values(name, dataset.columns | joined, records)
@@ -66,7 +68,7 @@ def selected(collection: Collection) -> tuple[list[bool], str]:
     )
     name, equals, value = map(str.strip, text.partition("="))
     if name and equals:
-        joined = _metadata(collection.settings, records, [name])[0]
+        joined = _metadata(collection.settings, records, [*columns], [name])[0]
         if (values := _values(name, columns | joined, records)[0]) is not None:
             return [own == value for own in values], quoted(text)
     lines = map("\t".join, zip(records.headers(), *columns.values(), strict=True))
@@ -117,11 +119,12 @@ def _fields(header: str) -> dict[str, str]:
 
 
 def _metadata(
-    settings: Settings, records: Records, wanted: Sequence[str]
+    settings: Settings, records: Records, own: Sequence[str], wanted: Sequence[str]
 ) -> tuple[dict[str, list[str]], list[str], list[str]]:
     """Its columns with a value per record, how it was read, and what matched nothing.
 
     The table may be far larger than the input, so columns that are not `wanted` come empty.
+    `own` names the columns of the input.
     """
     if not settings.metadata:
         return {}, [], []
@@ -131,7 +134,7 @@ def _metadata(
         header = _header(table, folded)
         names = table.column_names(header)
         used = {name: column for column, name in enumerate(names) if name.casefold() in folded}
-        key_column, keys = _match(settings, table, header, records)
+        key_column, keys = _match(settings, table, header, records, own)
         matched, spare = set(keys), list[str]()
         found: dict[str | None, tuple[int, list[str]]] = {None: (0, [""] * len(used))}
         for row in table.body(header.line + 1, names):
@@ -164,7 +167,7 @@ def _metadata(
 
 
 def _match(
-    settings: Settings, table: Table, header: Row, records: Records
+    settings: Settings, table: Table, header: Row, records: Records, own: Sequence[str]
 ) -> tuple[int, list[str | None]]:
     """The key column, and each record's key in it.
 
@@ -175,12 +178,21 @@ def _match(
     samples = {sample: [_key(sample)] for sample in set(records.samples)}
     known = {*chain(*aliases), *chain(*samples.values())} - {""}
     ranks = {c: rank for c, name in enumerate(names) if (rank := tables.id_rank(name)) is not None}
+    first = [row.cell(0) for row in table.below(header.line)]
+    if not names[0] and any(first == [*map(str, range(k, k + len(first)))] for k in (0, 1)):
+        del ranks[0]  # R and pandas number their lines
     trials = [
         sorted(ranks, key=ranks.__getitem__),
-        [c for c in range(len(names)) if c not in ranks],
+        sorted((c for c in range(len(names)) if c not in ranks), key=lambda c: not names[c]),
     ]
-    if settings.id_column and tables.column_named(settings.id_column, names) is not None:
-        trials = [[table.column("id_column", settings.id_column, names)]]
+    given = settings.id_column or ""  # which may be meant for the input instead
+    of_input = (
+        settings.kind != "sequences"
+        or given.isdecimal()
+        or tables.column_named(given, ["id", *own]) is not None
+    )
+    if given and (tables.column_named(given, names) is not None or not of_input):
+        trials = [[table.column("id_column", given, names)]]
     for columns in trials:
         present = [set[str]() for _ in columns]
         for row in table.body(header.line + 1, names):
@@ -189,7 +201,7 @@ def _match(
                     found.add(key)
         for called in (aliases, [samples[sample] for sample in records.samples]):
             keys = [
-                [next((a for a in own if a in found), None) for own in called] for found in present
+                [next((a for a in one if a in found), None) for one in called] for found in present
             ]
             matches = [len(set(one) - {None}) for one in keys]
             if any(matches):

@@ -108,7 +108,7 @@ def _sequences(collection: Collection, paths: list[Path], samples: list[str]) ->
         try:
             empty += [path] * (not collection.add(str(path), sample, entries))
         except NoSequences:
-            if is_count_table(path, name):
+            if is_count_table(path, name) and settings.count_column != ("0",):
                 tables.append(path)
             elif str(path) in settings.input or not {".csv", ".tsv", ".xlsx"} & {*path.suffixes}:
                 raise

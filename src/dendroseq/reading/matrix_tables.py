@@ -19,7 +19,8 @@ from dendroseq.words import counted, quoted
 
 MAX_ROWS = 20_000
 PHYLIP_NAME = 10  # characters, in the strict form
-_SIMILARITY = re.compile(r"(?i)\b(ani|pident|identit(y|ies)|similarit(y|ies))\b")
+_SIMILARITY = re.compile(r"(?i)(?<![a-z])(ani|pident|identit(y|ies)|similarit(y|ies))(?![a-z])")
+_DISTANCE = re.compile(r"(?i)(snp[ _.-]?)?dist(ance)?|snps")
 
 
 class Line(NamedTuple):
@@ -49,7 +50,7 @@ def read_square(collection: Collection, path: Path) -> tuple[np.ndarray, list[st
         square, ids = _mega(path)
     elif listed:
         square, ids = _pair_list(collection, table)
-    elif len(first[0].cells) == 1 and re.fullmatch(r"[1-9]\d*", first[0].cells[0]):
+    elif re.fullmatch(r"[1-9]\d*", " ".join(first[0].cells).strip()):
         square, ids = _phylip(path, first[0])
     else:
         square, ids = _tabular(table)
@@ -62,8 +63,12 @@ def read_square(collection: Collection, path: Path) -> tuple[np.ndarray, list[st
     if not listed:
         _mirror(square)
     unlisted = 0.0
-    if listed and np.isnan(square).any() and holds != "identities":
-        square[np.isnan(square)] = unlisted = max(1.0, 10 * float(top))
+    if listed and (lacking := np.isnan(square)).any():
+        if holds == "identities":
+            unlisted = 100 if top > 1 else 1
+            top, square[lacking] = unlisted - np.nanmin(square), 0
+        else:
+            square[lacking] = unlisted = max(1.0, 10 * float(top))
         collection.remarks.append(
             f"The list lacks some pairs. They count as {unlisted:g} apart, so only the clusters "
             f"and the tree up to {top:g} are known, and no diameter or silhouette is."
@@ -77,7 +82,7 @@ def _refuse_similarities(table: Table, square: np.ndarray) -> None:
     """With no diagonal to tell, these are called so or lie just below 1 or 100."""
     low, high = np.nanmin(square, initial=np.inf), np.nanmax(square, initial=0)
     fractions = bool(np.nansum(square[-1] % 1) + np.nansum(square[0] % 1))
-    near_top = any(0.65 * top <= low and 0.9 * top <= high <= top for top in (1, 100))
+    near_top = (low >= 0.65 and 0.9 <= high <= 1) or (low >= 60 and high <= 100)
     if (near_top and fractions) or _SIMILARITY.search(" ".join(table.top[0].cells[:9])):
         raise InputError(
             f"{table.path}: these look like similarities ({low:g} to {high:g}), not distances; "
@@ -90,6 +95,8 @@ def _is_pair_list(table: Table) -> bool:
     rows = [row.cells for row in table.later]
     if not all(len(cells) == table.width >= 3 and looks_like_number(cells[2]) for cells in rows):
         return False
+    if table.top[0].cells[:2] == ["ID1", "ID2"] or re.fullmatch(r"\d+/\d+", rows[0][-1]):
+        return True  # from tn93 or Mash
     if table.width == 3 and len(table.top) > 5:
         return all(cells[1].isdecimal() or not _is_value(cells[1]) for cells in rows)
     return not any(_is_value(cells[1]) or cells[1].lower() in MISSING for cells in rows)
@@ -98,13 +105,14 @@ def _is_pair_list(table: Table) -> bool:
 def _pair_list(collection: Collection, table: Table) -> tuple[np.ndarray, list[str]]:
     start = next(row.line for row in table.top if looks_like_number(row.cell(2)))
     header = next((r for r in reversed(table.top) if r.line < start and r.cell(2)), None)
-    collection.choices.append(
-        table.layout(header, start, "each line is two ids and their distance")
-    )
+    names = header.cells if header else []
+    column = next((c for c in range(2, len(names)) if _DISTANCE.fullmatch(names[c])), 2)
+    used = f"each line is two ids and, in column {column + 1}, their distance"
+    collection.choices.append(table.layout(header, start, used))
     places: dict[str, int] = {}
     commas, firsts, seconds, values = table.has_decimal_commas(), array("i"), array("i"), array("d")
     for row in table.rows(start):
-        line = Line.of(row.line, "", [row.cell(2)], commas)
+        line = Line.of(row.line, "", [row.cell(column)], commas)
         if line.complaint:
             raise table.error(row, f"holds {line.complaint}")
         firsts.append(places.setdefault(row.cell(0), len(places)))
@@ -131,7 +139,9 @@ def _mega(path: Path) -> tuple[np.ndarray, list[str]]:
             ids.append(line.strip()[1:])
         else:
             values += line.split()
-    if len(values) != pair_count(len(ids)) or not re.search(r"(?i)DataType\s*=\s*Dist", content):
+    if not re.search(r"(?i)DataType\s*=\s*Dist", content):
+        raise InputError(f"{path}: holds no distances; export its sequences as FASTA")
+    if len(values) != pair_count(len(ids)):
         raise InputError(
             f"{path}: expected MEGA's {pair_count(len(ids)):,} distances for its {len(ids):,} "
             "names; export the distances again, without standard errors"
@@ -167,6 +177,8 @@ def _tabular(table: Table) -> tuple[np.ndarray, list[str]]:
 
 def _lines(table: Table, decimal_commas: bool) -> Iterator[Line]:
     for row in table.rows():
+        if row.cells[0].startswith("Table. Estimates of"):  # MEGA's caption
+            return
         _check_size(table.path, len(row.cells) - 1)
         yield Line.of(row.line, row.cells[0], row.cells[1:], decimal_commas)
 
@@ -228,7 +240,7 @@ def _first_distances(table: Table, lines: list[Line]) -> int:
 
 
 def _phylip(path: Path, first: Row) -> tuple[np.ndarray, list[str]]:
-    rows = int(first.cells[0])
+    rows = int(first.cells[-1])
     _check_size(path, rows)
 
     def attempt(name_width: int | None) -> tuple[np.ndarray, list[str]]:

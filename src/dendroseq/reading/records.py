@@ -27,17 +27,19 @@ NO_FIELDS: Mapping[str, str] = {}
 
 # As VSEARCH reads an id. After a space, only what is plainly such a field counts.
 _SIZE = re.compile(r"^(?:\S*?;)?size=([^;\s]*)|;size=(\d+)(?![^;\s])")
-_SAMPLE = re.compile(r"(?:^|;)(?:sample|barcodelabel)=([^;\s]+)")
+_SAMPLE = re.compile(
+    r'(?:^|;)(?:sample|barcodelabel)=([^;\s]+)|(?:; sample=|[{,] ?"sample": ?")([^;"]+)[;"]'
+)
 # As OBITools writes a description: `count=12;` up to version 3, and then JSON.
-_COUNT = re.compile(r'(?:^|;)\s*count= *(\d+) *(?:;|$)|^\{.*?"count": *(\d+)')
-_MERGED = re.compile(r'\bmerged_sample(?:=|": *)(\{.*?\})')
+_COUNT = re.compile(r'(?:^|;)\s*(?:count|COUNT)= *(\d+) *(?:;|$)|^\{.*?"count": *(\d+)')
+_MERGED = re.compile(r'\b(?:merged|MERGED)_sample(?:=|": *)(\{.*?\})')
 _SUFFIX, _PREFIX = re.compile(r"([^;]*)[_-](\d+)(;.*)?"), re.compile(r"([^;]+)[._]\d+(;.*)?")
 _PLAINLY_SIZED = re.compile(r"([A-Za-z\d]+_|\d+-)([1-9]\d*)")
 # GISAID's and BOLD's headers are one name, though it holds spaces.
 _ONE_NAME = re.compile(
-    r"\S*[|/]\S*[^|\s] [^\t=]*\|[^\t]*"
-    r"|[A-Z\d]+\d-\d\d\|[^\t=]*"
-    r"|(hCoV-19|[AB]|h?Mpx?V|hRSV)/[^\t=]*/\d{4}( ?\(\w+\))?"
+    r"\S*[|/]\S*[^|\s] [^\t=]*[^\s=]\|[^\t]*$"
+    r"|[A-Z\d]+\d-\d\d\|[^\t=]*$"
+    r"|(hCoV-19|[AB]|h?Mpx?V|hRSV)/[^\t=]*?/\d{4}( ?\(\w+\))?( ?\|[^\t]*)?(?!\S)"
 )
 _DIGITS = re.compile(r"\d+")
 
@@ -112,9 +114,9 @@ class Collection:
             self.sizes[-1] = _copies(found[1] or found[2] or "")
         if self.settings.sample_by == "prefix":
             self.samples[-1] = sys.intern(_part(_PREFIX, name, "sample_by")[1])
-        elif ("sample=" in header or "label=" in header) and (found := _SAMPLE.search(header)):
-            self.samples[-1] = sys.intern(found[1])
-        if "merged_sample" in description and (found := _MERGED.search(description)):
+        elif ("sample" in header or "label=" in header) and (found := _SAMPLE.search(header)):
+            self.samples[-1] = sys.intern(found[1] or found[2])
+        if "_sample" in description and (found := _MERGED.search(description)):
             shares = re.findall(r"""['"](.*?)['"]: *(\d+)""", found[1])
             copies = np.array([_copies(copies) for _, copies in shares])
             self.divide(len(self.ids) - 1, self.places(sample for sample, _ in shares), copies)
@@ -235,8 +237,10 @@ def record_header(name: str, description: str) -> tuple[str, str]:
 def split_header(header: str) -> tuple[str, str]:
     """The id, which as a rule is the first word, and the rest."""
     words = header.split(None, 1)
-    if len(words) < 2 or (("|" in header or "/" in header) and _ONE_NAME.fullmatch(header.strip())):
+    if len(words) < 2:
         return header.strip(), ""
+    if ("|" in header or "/" in header) and (found := _ONE_NAME.match(header.strip())):
+        return found[0], found.string[found.end() :].lstrip()
     return words[0], words[1]
 
 

@@ -23,6 +23,7 @@ from dendroseq.reading.text import COMMENT_MARKS, MAX_LINE, head, is_decompressi
 from dendroseq.words import quoted
 
 READS_AT_ONCE = 512
+_WHICH_MATE = re.compile(r"\s.*|/[12]\b|(RR\d+\.\d+)\.[12]\b")
 FORMATS = (
     "fasta",
     "fastq",
@@ -64,13 +65,13 @@ def entries(collection: Collection, path: Path, name: str, skipped: int) -> Iter
 
 def refuse_mates(paths: Sequence[Path]) -> None:
     """Two FASTQ files that hold the two ends of the same fragments are not two samples."""
-    present = set(paths)
-    for path in paths:
-        mate = path.with_name(re.sub(r"(?<=[._-])(R?)1(?=(_001)?\.)", r"\g<1>2", path.name))
-        if mate != path and mate in present:
+    alike: dict[Path, Path] = {}
+    for mate in sorted(paths):
+        name = re.sub(r"(?<=[._-])(R?)2(?=[._])", r"\g<1>1", mate.name)
+        if (path := alike.setdefault(mate.with_name(name), mate)) != mate:
             first, second = (head(one)[0] for one in (path, mate))
-            same = re.split(r"\s|/[12]$", first)[0] == re.split(r"\s|/[12]$", second)[0]
-            if same and re.search(r"R1[._]|^@[SED]RR|:|/1\b", f"{first} {path.name}"):
+            reads = {_WHICH_MATE.sub(r"\1", line) for line in (first, second)}
+            if len(reads) == 1 and re.search(r"R1[._]|^@[SED]RR|:|/1\b", f"{first} {path.name}"):
                 raise InputError(
                     f"{path} and {mate.name} are the unmerged mates of paired reads; merge them "
                     "first, as with vsearch --fastq_mergepairs, or give only the R1 files"
@@ -85,7 +86,7 @@ def expected_errors(qualities: Sequence[str], offset: int) -> np.ndarray:
     probabilities[ord("\n")] = 0  # ends each read, so that an empty one has a sum too
     lengths = np.fromiter(map(len, qualities), np.int64) + 1
     codes = ("\n".join(qualities) + "\n").encode("latin-1", errors="replace")
-    letters = probabilities.take(np.frombuffer(codes, np.uint8))
+    letters = probabilities[np.frombuffer(codes, np.uint8)]
     # Rounded, so that ten letters of Q10 are within one error.
     return np.add.reduceat(letters, np.cumsum(lengths) - lengths).round(9)
 
@@ -162,19 +163,35 @@ def _reads(collection: Collection, path: Path, text: TextIO) -> Iterator[Entry]:
 
 def _aligned(name: str, text: TextIO) -> Iterator[Any]:
     content = text.read().lstrip()
-    # The dialects of PHYLIP differ in where a name ends. The right one gives the announced width.
-    dialects = ["phylip-relaxed", "phylip", "phylip-sequential"] if name == "phylip" else [name]
-    for dialect in dialects:
+    if name == "nexus":  # Biopython knows a choice of letters only in round brackets
+        content = re.sub(r"\{([ACGTU]+)\}", r"(\1)", content)
+    trials = [(name, content)]
+    if name == "phylip":
+        # Its dialects differ in where a name ends. The right one gives the announced width.
+        content, width = re.sub(r"\s*\n\s*", "\n", content, count=1), int(content.split()[1])
+        trials = [(f"phylip{dialect}", content) for dialect in ("-relaxed", "", "-sequential")]
+        trials.insert(2, ("phylip-relaxed", _unwrapped(content, width)))
+    for trial in trials:
         try:
-            found = [r for block in AlignIO.parse(io.StringIO(content), dialect) for r in block]
-            if name == "phylip" and {len(record) for record in found} != {int(content.split()[1])}:
+            found = [r for block in AlignIO.parse(io.StringIO(trial[1]), trial[0]) for r in block]
+            if name == "phylip" and {len(record) for record in found} != {width}:
                 raise ValueError("the sequences are not as long as the first line says")
         except ValueError:
-            if dialect == dialects[-1]:
+            if trial is trials[-1]:
                 raise
         else:
             yield from found
             return
+
+
+def _unwrapped(phylip: str, width: int) -> str:
+    """Each record on one line, as Biopython wants it where names are long."""
+    header, _, body = phylip.partition("\n")
+    parts, lacking = [header], 0
+    for word in body.split():
+        parts.append(word if lacking > 0 else f"\n{word} ")
+        lacking = lacking - len(word) if lacking > 0 else width
+    return "".join(parts)
 
 
 def _annotated(name: str, text: TextIO) -> Iterator[Any]:

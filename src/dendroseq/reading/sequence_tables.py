@@ -17,11 +17,8 @@ _SEQUENCE_NAMES = (  # the best first
     r"(?i)seq(uence)?s?",
     r"(?i)(.*[ _.-])?(seq(uence)?s?|c?dna|m?rna|nucleotides?|nuc|protein|peptide|barcode|umi)",
 )
-_COUNT_NAMES = re.compile(
-    r"(?i)((n|num|read|clone|duplicate|total)[ _.-]?)?(counts?|reads|copies|abundance)|size|total"
-)
 _FEATURE_IDS = re.compile(r"(?i)#?(otu|asv|feature)[ _.-]?(id)?")
-_WHOLE = re.compile(r"0|[1-9]\d*([.,]0+)?|0[.,]0+|\d[.,]\d+[eE]\+?0*[1-9]")
+_WHOLE = re.compile(r"0|[1-9]\d*([.,]0+)?|0[.,]0+|\d([.,]\d+)?[eE]\+?0*[1-9]")
 _LINE_WIDTHS = (50, 60, 70, 80)
 
 
@@ -39,13 +36,17 @@ def table_entries(collection: Collection, path: Path) -> Iterator[Entry]:
     if not (biom or across):
         yield from _lines(collection, table) if table.top else ()
         return
-    samples, lines = counts.transposed(table, across) if across else counts.biom(path)
-    places = collection.places(samples)
+    samples, lines = (
+        counts.transposed(table, across, _is_long_sequence) if across else counts.biom(path)
+    )
+    counted = collection.settings.count_column != ("0",)
+    places = collection.places(samples * counted)
     for key, columns, copies in lines:
         if not _is_sequence(key):
             raise NoSequences(f"{path}: {quoted(key)} is not a sequence")
         yield "", "", key, NO_FIELDS, ""
-        collection.divide(len(collection.ids) - 1, places[columns], copies)
+        if counted:
+            collection.divide(len(collection.ids) - 1, places[columns], copies)
     if across:
         used = "it holds the sequences, and each later line their copies in one sample"
         collection.choices.append(table.layout(across, across.line, used))
@@ -58,7 +59,12 @@ def _lines(collection: Collection, table: Table) -> Iterator[Entry]:
     if not header:
         _refuse_wrapped(table, rows, column)
     counting, are_samples = _count_columns(collection, table, names, rows, column)
-    id_column = _id_column(collection, table, names, rows, {column, *counting})
+    sample, wants_samples = (
+        tables.column_named("sample", names),
+        collection.settings.wants_otu_table,
+    )
+    taken = {column, *counting, sample if counting and not are_samples else None}
+    id_column = _id_column(collection, table, names, rows, taken)
 
     def shown(*columns: int) -> str:
         return examples([names[c] or str(c + 1) for c in columns], 6) or "none"
@@ -68,18 +74,23 @@ def _lines(collection: Collection, table: Table) -> Iterator[Entry]:
         used += f"{shown(column)} and count_column is {shown(*counting)}"
         collection.choices.append(table.layout(header, start, used))
     numeric = _whole_columns(names, rows, column)
-    if collection.settings.wants_otu_table:  # fractions may be abundances that were normalized
+    if wants_samples:  # fractions may be abundances that were normalized
         numeric = [c for c in range(len(names)) if tables.is_numeric(c, rows)]
     spare = [c for c in numeric if c != id_column and c not in counting]
-    if spare and (are_samples or not counting) and not collection.settings.count_column:
+    if (
+        spare
+        and (are_samples or wants_samples or not counting)
+        and not collection.settings.count_column
+    ):
         collection.remarks.append(
             f"In {quoted(table.path.name)}, the numbers in {shown(*spare)} were not counted as "
             "copies; if they are, set count_column."
         )
 
     further = tables.further_columns(names, [column, *counting * are_samples])
-    sample = tables.column_named("sample", names)
-    places = collection.places(names[c] or str(c + 1) for c in counting * are_samples)
+    places = collection.places(
+        names[c].removeprefix("sample:") or str(c + 1) for c in counting * are_samples
+    )
     declared = _name_rank(names[column]) is not None or collection.settings.sequence_column
     for row in table.body(start, names):
         letters = row.cell(column)
@@ -93,13 +104,17 @@ def _lines(collection: Collection, table: Table) -> Iterator[Entry]:
             raise table.error(row, f"{quoted(letters)} is not a sequence; correct or remove it")
         fields = {name: row.cell(other) for name, other in further.items()}
         yield row.cell(id_column) if id_column >= 0 else "", "", letters, fields, ""
-        if sample is not None and sample != id_column and row.cell(sample):
+        if sample is not None and (sample != id_column or wants_samples) and row.cell(sample):
             collection.samples[-1] = row.cell(sample)
         if are_samples:
             copies = counts.whole_numbers(table, row, row.at(counting))
             collection.divide(len(collection.ids) - 1, places, copies)
         elif counting:
-            collection.sizes[-1] = int(counts.whole_numbers(table, row, row.at(counting))[0])
+            cell = row.cell(counting[0])
+            plain = cell.isdecimal() and len(cell) < 10  # which is far quicker to read
+            collection.sizes[-1] = int(
+                cell if plain else counts.whole_numbers(table, row, [cell])[0]
+            )
 
 
 def _sequence_column(collection: Collection, table: Table) -> tuple[Row | None, int, int]:
@@ -146,7 +161,8 @@ def _first_sequence(table: Table, column: int) -> Row:
     cells = "".join(row.cell(column) for row in table.later)
     dna = is_nucleotide([clean(cells.encode())])
     letters = "ACGTUNRYSWKMBDHVX" if dna else "A-NP-Z"
-    alike = re.compile(f"[{letters.lower() if cells.islower() else letters}?~*. -]*[A-Za-z]")
+    letters = letters.lower() if cells.islower() else letters
+    alike = re.compile(f"[{letters}?~*. -]*[{letters}]")
     for row in table.top:
         cell = "".join(table.column_names(row)[column : column + 1])  # R shifts its header
         sure = _is_sequence(cell) and (len(cell) > 3 or cell.isupper())
@@ -166,17 +182,19 @@ def _count_columns(
     ids = settings.id_column and tables.column_named(settings.id_column, names)
     whole = [column for column in _whole_columns(names, rows, sequences) if column != ids]
     if any(names):
-        named = [c for c, name in enumerate(names) if _COUNT_NAMES.fullmatch(name)]
-        named = [c for c in named if c in whole or not re.fullmatch("(?i)size|total", names[c])]
-        others = [column for column in whole if column not in named]
+        # A size or a total may be of anything, and so has to hold whole numbers.
+        sure = [c for c, name in enumerate(names) if counts.COUNT_NAMES.fullmatch(name)]
+        sure = [c for c in sure if not re.search("(?i)(size|totals?|sum)$", names[c])]
+        columns = sorted({*whole, *sure})
+        named, others = counts.count_and_samples(table, names, rows, columns)
         by_feature = (sequences == 0 and not names[0]) or _FEATURE_IDS.fullmatch(names[0])
         if len(named) > 1 and not settings.wants_otu_table:
             listed = examples([names[column] for column in named])
             raise InputError(f"{table.path}: {listed} may be the copies; choose with count_column")
-        if len(named) == 1 and not all(_is_total(table, row, named[0], others) for row in rows):
+        if len(named) == 1:
             return named, False
-        if settings.wants_otu_table or by_feature or named:
-            return (others if len(named) == 1 else others + named), bool(others + named)
+        if settings.wants_otu_table or by_feature or others != columns:
+            return others + named, bool(columns)
         return [], False
     if len(whole) != 1 or len(names) > 3 or any(not row.cell(whole[0]).strip("0") for row in rows):
         return [], False
@@ -198,21 +216,21 @@ def _whole_columns(names: list[str], rows: list[Row], sequences: int) -> list[in
     """Those that mostly hold whole numbers, other than ids and the sequences' lengths."""
     found, lengths = [], [str(len(row.cell(sequences))) for row in rows]
     for column, name in enumerate(names):
-        cells = [row.cell(column) for row in rows]
-        whole = sum(bool(_WHOLE.fullmatch(cell)) for cell in cells)
+        cells = [row.cell(column) for row in rows if row.cell(column).lower() not in tables.MISSING]
+        whole = 2 * sum(bool(_WHOLE.fullmatch(cell)) for cell in cells) > len(cells)
+        to_come = name and not cells and len(rows) > tables.TOP // 2  # a sample with few sequences
         named_id = any(names) and tables.id_rank(name) is not None
-        if 2 * whole > sum(map(bool, cells)) and cells != lengths and not named_id:
+        if (
+            (whole or to_come)
+            and cells != lengths
+            and not (named_id or counts.NOT_COPIES.fullmatch(name))
+        ):
             found.append(column)
     return found
 
 
-def _is_total(table: Table, row: Row, total: int, parts: list[int]) -> bool:
-    first, *rest = tables.numbers(row.at([total, *parts]), table.separator == ";")
-    return bool(parts) and first == sum(part for part in rest if part > 0)
-
-
 def _id_column(
-    collection: Collection, table: Table, names: list[str], rows: list[Row], taken: set[int]
+    collection: Collection, table: Table, names: list[str], rows: list[Row], taken: set[int | None]
 ) -> int:
     """-1 if there is none."""
     given, metadata = collection.settings.id_column, collection.settings.metadata
@@ -233,7 +251,7 @@ def _sequences_across(table: Table) -> Row | None:
     """DADA2's header: a sequence above each column of numbers."""
     for row in table.top[:10]:
         names, below = [*filter(None, table.column_names(row)[1:20])], table.below(row.line)[:5]
-        if 2 * sum(len(name) >= 12 and _is_sequence(name) for name in names) > len(names):
+        if 2 * sum(map(_is_long_sequence, names)) > len(names):
             return row if tables.is_numeric(1, below) else None
     return None
 
@@ -261,6 +279,10 @@ def _is_sequence(cell: str) -> bool:
     """Stray punctuation does not make a sequence a title: it is refused later, by name."""
     bare = re.sub(r"[^\w\s]", "", cell) if len(cell) >= 4 else cell
     return _name_rank(cell[:30]) is None and looks_like_sequence(bare)
+
+
+def _is_long_sequence(cell: str) -> bool:
+    return len(cell) >= 12 and _is_sequence(cell)
 
 
 def _may_be_sequence(cell: str) -> bool:

@@ -26,7 +26,7 @@ _STARTS = {
     "stockholm": r"# STOCKHOLM",
     "nexus": r"#(?i:NEXUS)",
     "mega": r"#(?i:MEGA)",
-    "phylip": r"\d+ +\d+[ A-Z]*\n\s*\S.{0,100}?[A-Za-z?-]{4}",
+    "phylip": r"\d+[ \t]+\d+[ \tA-Z]*\n\s*\S.{0,100}?\n?[A-Za-z?-]{4}[A-Za-z?*. -]*(\n|$)",
     "biom": r'\{\s*"(id|format\w*|matrix_\w+|rows|columns|data|generated_by|type|date|shape)"',
 }
 _FIRST_RECORDS = {

@@ -113,7 +113,7 @@ def _place(cut: Cut) -> str:
         "count": f"by the number of clusters ({cut})",
         "identity": f"at {cut} identity (inclusive)",
         "distance": f"at a distance of {cut} (inclusive)",
-    }[cut.kind]
+    }[cut.form]
 
 
 def _were(number: int) -> str:

@@ -24,7 +24,7 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         chosen = _parse(load_yaml(PRESETS / f"{chosen['preset']}.yaml")) | chosen
     settings = Settings(**chosen)
     if chosen.get("normalize") is None:
-        settings = replace(settings, normalize=any(c.kind == "identity" for c in settings.cuts))
+        settings = replace(settings, normalize=any(c.form == "identity" for c in settings.cuts))
     for message in conflicts(settings):
         raise SettingsError(message)
     return settings

@@ -50,19 +50,19 @@ def _sequence_conflicts(settings: Settings) -> Iterator[str]:
 
 def _cut_conflicts(settings: Settings) -> Iterator[str]:
     yield from divergences_as_identities(settings, UNRELATED_PROTEIN)
-    in_percent = any(cut.kind == "identity" for cut in settings.cuts)
+    in_percent = any(cut.form == "identity" for cut in settings.cuts)
     for cut in settings.cuts:
-        if cut.kind == "identity" and settings.mismatch != settings.gap:
+        if cut.form == "identity" and settings.mismatch != settings.gap:
             yield (
                 f"cuts: '{cut}' is an identity, which needs mismatch equal to gap; make them "
                 f"equal, or cut at the distance {float(cut.height):g} with normalize: true"
             )
-        elif cut.kind == "identity" and not settings.normalize:
+        elif cut.form == "identity" and not settings.normalize:
             yield (
                 f"cuts: '{cut}' is an identity, which needs normalized distances; "
                 "drop normalize: false, or give the cut as a number of edits"
             )
-        elif cut.kind != "distance":
+        elif cut.form != "distance":
             continue
         elif settings.normalize and (cut.height > 1 or (cut.height == 1 and in_percent)):
             meant = _did_you_mean(cut.height / 100, settings) if cut.height <= 100 else ""
@@ -78,7 +78,7 @@ def _cut_conflicts(settings: Settings) -> Iterator[str]:
 def divergences_as_identities(settings: Settings, unrelated: Fraction) -> Iterator[str]:
     """Cuts in % that lie beyond the distance of `unrelated` sequences."""
     for cut in settings.cuts:
-        if cut.kind == "identity" and cut.height > unrelated:
+        if cut.form == "identity" and cut.height > unrelated:
             yield (
                 f"cuts: '{cut}' is an identity, and unrelated sequences have more; "
                 f"{_did_you_mean(cut.height, settings)}"
@@ -116,7 +116,7 @@ def _keys_that_need_sequences(settings: Settings) -> Iterator[str]:
         if getattr(settings, name) != KEYS[name].default:
             yield f"{name}: {remedy}; drop it"
     for cut in settings.cuts:
-        if cut.kind == "identity":
+        if cut.form == "identity":
             yield f"cuts: '{cut}' {remedy}; give a distance"
     if settings.normalize:
         yield f"normalize: {remedy}; drop it"

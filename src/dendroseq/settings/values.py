@@ -110,9 +110,9 @@ class Cut:
     def parse(cls, value: Any) -> "Cut":
         cut = cls("".join(text(value).lower().split()))
         try:
-            if cut.kind == "count":
+            if cut.form == "count":
                 whole(1)(cut.name.removeprefix("k="))
-            elif cut.kind != "auto" and cut.height < 0:
+            elif cut.form != "auto" and cut.height < 0:
                 raise ValueError
         except ValueError:
             raise ValueError(
@@ -122,7 +122,7 @@ class Cut:
         return cut
 
     @property
-    def kind(self) -> Literal["auto", "count", "identity", "distance"]:
+    def form(self) -> Literal["auto", "count", "identity", "distance"]:
         if self.name == "auto":
             return "auto"
         if self.name.startswith("k="):
@@ -132,7 +132,7 @@ class Cut:
     @property
     def is_threshold(self) -> bool:
         """Whether its height is known without the tree."""
-        return self.kind in ("distance", "identity")
+        return self.form in ("distance", "identity")
 
     @property
     def count(self) -> int:
@@ -143,7 +143,7 @@ class Cut:
     def height(self) -> Fraction:
         """The largest distance within an `identity` or `distance` cut."""
         given = fraction(self.name.removesuffix("%"))
-        return 1 - given / 100 if self.kind == "identity" else given
+        return 1 - given / 100 if self.form == "identity" else given
 
     def __str__(self) -> str:
         return self.name
