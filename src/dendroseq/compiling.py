@@ -56,15 +56,15 @@ def compiled(function: Callable[..., Any]) -> Any:
     @wraps(function)
     def call(*arguments: Any) -> Any:
         words: list[Any] = []
-        kinds = _flatten(arguments, words)
-        if kinds not in entries:
+        types = _flatten(arguments, words)
+        if types not in entries:
             with _compiler:
-                address = _load(_object_code(function, arguments, kinds))
+                address = _load(_object_code(function, arguments, types))
             passed = (ctypes.c_double if type(w) is float else ctypes.c_int64 for w in words)
             pointers = ctypes.c_void_p, ctypes.c_void_p
-            entries[kinds] = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *passed)(address)
+            entries[types] = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *passed)(address)
         returned, raised = (result or ctypes.c_int64)(), ctypes.c_void_p()
-        if entries[kinds](ctypes.byref(returned), ctypes.byref(raised), *words) > 0:
+        if entries[types](ctypes.byref(returned), ctypes.byref(raised), *words) > 0:
             raise RuntimeError(f"the compiled function {function.__name__} failed")
         return returned.value if result else None
 
@@ -140,26 +140,26 @@ def cpu_features() -> set[str]:
 
 def _flatten(values: Sequence[Any], words: list[Any]) -> str:
     """Adds the values to `words` as Numba's calling convention has them, and names their types."""
-    kinds = ""
+    types = ""
     for value in values:
         if isinstance(value, np.ndarray):
             owners = 0, 0
             words += *owners, value.size, value.itemsize, value.ctypes.data
             words += *value.shape, *value.strides
-            kinds += f"{value.dtype.str}{_layout(value)}{value.ndim},"
+            types += f"{value.dtype.str}{_layout(value)}{value.ndim},"
         elif isinstance(value, tuple):
-            kinds += f"({_flatten(value, words)}),"
+            types += f"({_flatten(value, words)}),"
         else:
             words.append(float(value) if isinstance(value, float | np.floating) else int(value))
-            kinds += f"{type(words[-1]).__name__},"
-    return kinds
+            types += f"{type(words[-1]).__name__},"
+    return types
 
 
 def _layout(array: np.ndarray) -> Any:
     return "C" if array.flags.c_contiguous else "A"
 
 
-def _object_code(function: Callable[..., Any], arguments: Sequence[Any], kinds: str) -> bytes:
+def _object_code(function: Callable[..., Any], arguments: Sequence[Any], types: str) -> bytes:
     def compile_() -> bytes:
         import numba.extending
 
@@ -181,7 +181,7 @@ def _object_code(function: Callable[..., Any], arguments: Sequence[Any], kinds: 
         return _machine().emit_object(module)
 
     stage = function.__module__.split(".")[1]
-    return _cached(stage, f"{function.__module__}.{function.__name__}({kinds})", compile_)
+    return _cached(stage, f"{function.__module__}.{function.__name__}({types})", compile_)
 
 
 def _cached(stage: str | None, name: str, compile_: Callable[[], bytes]) -> bytes:

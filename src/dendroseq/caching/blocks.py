@@ -102,9 +102,10 @@ class BlockCache(ABC):
                 weights = sample.lengths + SETUP_LETTERS
                 columns = None if sample.split is None else weights[sample.split :]
                 return seconds * work / cells_between(weights[: sample.split], columns)
-            length, count = (
-                (2 * length, count) if length < whole.lengths.max() else (length, 2 * count)
-            )
+            if length < whole.lengths.max():
+                length *= 2
+            else:
+                count *= 2
 
     def _timed(self, pairs: Pairs) -> float:
         start = time.thread_time()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,7 @@ def divisor(a: Any, b: Any, shared: float, extra: float) -> Any:
     return largest + (largest == 0)
 
 
-@dataclass(frozen=True, eq=False)
-class Scale:
+class Scale(NamedTuple):
     """The arguments of `divisor` for some rows. With both costs 0 it changes nothing."""
 
     lengths: np.ndarray  # int64 per row

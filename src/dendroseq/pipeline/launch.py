@@ -23,11 +23,15 @@ from dendroseq.settings import Settings
 from dendroseq.settings.keys import TABLE_KEYS
 
 SNAKEMAKE = """
-import atexit, gc
+import atexit, gc, sys, types
 from dendroseq.pipeline.server import end_with
 end_with({parent})
 atexit.register(gc.freeze)  # taking its libraries apart would add a third of a second
+# Wherever the Slurm plugin is installed it imports pandas, which it needs only after a Slurm run.
+later = sys.modules["pandas"] = types.ModuleType("pandas")
 from snakemake.cli import main
+del sys.modules["pandas"]
+later.__getattr__ = lambda name: getattr(__import__("pandas"), name)
 main()
 """
 

@@ -52,9 +52,7 @@ class Components:
             for start, stop in zip(starts, [*starts[1:], len(apart)], strict=False):
                 pairs = Pairs([*first[start:stop], second[start]], stop - start)
                 raw[apart[start:stop]] = compute(pairs, scoring, self.settings.engine, self.threads)
-        scale = Thresholds((), self.settings.normalize).scale(
-            scoring, Pairs(self.sequences).lengths
-        )
+        scale = Thresholds.of(self.settings).scale(scoring, Pairs(self.sequences).lengths)
         return raw / scale.of(i, j)
 
 
@@ -97,28 +95,18 @@ def _unjoined(heights: np.ndarray, scale: Scale) -> np.ndarray:
 
 def _keep_joining(edges: Edges, heights: np.ndarray, scale: Scale, parents: np.ndarray) -> Edges:
     joins = np.zeros(edges.shape[1], bool)
-    first, second, distances = map(np.ascontiguousarray, edges)
-    _join(
-        first, second, distances, scale.lengths, scale.shared, scale.extra, heights, parents, joins
-    )
+    _join(np.ascontiguousarray(edges), scale, heights, parents, joins)
     return edges[:, joins]
 
 
 @compiled
 def _join(
-    first: np.ndarray,
-    second: np.ndarray,
-    distances: np.ndarray,
-    lengths: np.ndarray,
-    shared: int,
-    extra: int,
-    heights: np.ndarray,
-    parents: np.ndarray,
-    joins: np.ndarray,
+    edges: Edges, scale: Scale, heights: np.ndarray, parents: np.ndarray, joins: np.ndarray
 ) -> None:
+    lengths, shared, extra = scale
     for edge in range(len(joins)):
-        i, j = first[edge], second[edge]
-        distance = distances[edge] / divisor(lengths[i], lengths[j], shared, extra)
+        i, j = edges[0, edge], edges[1, edge]
+        distance = edges[2, edge] / divisor(lengths[i], lengths[j], shared, extra)
         for level in range(len(heights)):
             if within(distance, heights[level]):
                 a, b = _root(parents, level, i), _root(parents, level, j)

@@ -8,7 +8,6 @@ index says which groups have a segment's first letters (its *seed*) at such a pl
 collisions, and taking the rows of a group together, only let more through.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,8 +36,7 @@ class Segments(NamedTuple):
     highest_code: int  # a seed with a higher letter is ambiguous
 
 
-@dataclass(frozen=True, eq=False)
-class SeedFilter:
+class SeedFilter(NamedTuple):
     """For one list of columns. Arrays are per column, or per sequence where it says so."""
 
     packed: Sequences
@@ -94,7 +92,7 @@ class SeedFilter:
         """
         index = np.zeros(self.segments.mask + 1, np.uint64)
         everywhere = np.zeros(len(self.segments.starts), np.uint64)
-        _index_rows(self.packed, self.segments, groups, self.shifts, index, everywhere)
+        _index_rows(self, groups, index, everywhere)
         present, lengths = groups != NOBODY, self.packed.lengths[groups]
         ranges = np.array(
             [
@@ -104,10 +102,7 @@ class SeedFilter:
             ]
         )
         passing, counts = np.empty(len(self.columns), np.uint64), np.zeros(len(groups), np.int64)
-        _sift(
-            *(self.columns, self.packed.lengths, self.slack, self.edits, self.seeds),
-            *(ranges, index, everywhere, np.empty(32, np.uint64), passing, counts),
-        )
+        _sift(self, ranges, index, everywhere, np.empty(32, np.uint64), passing, counts)
         tiles = np.concatenate([[0], np.cumsum(-(-counts // COLUMNS))])
         chosen = np.full(tiles[-1] * COLUMNS, NOBODY, np.int32)
         _list_by_group(self.columns, passing, tiles * COLUMNS, chosen)
@@ -146,18 +141,14 @@ def _hash_columns(
 
 @compiled
 def _index_rows(
-    packed: Sequences,
-    segments: Segments,
-    groups: np.ndarray,
-    shifts: np.ndarray,
-    index: np.ndarray,
-    everywhere: np.ndarray,
+    seed_filter: SeedFilter, groups: np.ndarray, index: np.ndarray, everywhere: np.ndarray
 ) -> None:
     """`everywhere` has, per segment, the groups that any seed may match.
 
     With just one segment more than edits, some unspoiled segment k has at most k edits before it
     and the rest after it, which limits its shift from either end.
     """
+    packed, segments, _, _, _, shifts, _ = seed_filter
     index[ANYWHERE] = ~uint64(0)
     for group in range(len(groups)):
         bit = uint64(1) << uint64(group)
@@ -183,11 +174,7 @@ def _index_rows(
 
 @compiled
 def _sift(
-    columns: np.ndarray,
-    lengths: np.ndarray,
-    slack: np.ndarray,
-    edits: np.ndarray,
-    seeds: np.ndarray,
+    seed_filter: SeedFilter,
     ranges: np.ndarray,
     index: np.ndarray,
     everywhere: np.ndarray,
@@ -199,7 +186,8 @@ def _sift(
 
     `ranges` holds each group's first row, shortest length and longest length.
     """
-    last_first_row = ranges[0, -1]
+    packed, _, columns, seeds, edits, _, slack = seed_filter
+    lengths, last_first_row = packed.lengths, ranges[0, -1]
     known_length, suitable = -1, uint64(0)
     for c in range(len(columns)):
         length = lengths[columns[c]]
