@@ -31,7 +31,7 @@ def from_clstr(path: Path) -> dict[str, int]:
 
 
 def from_table(path: Path) -> dict[str, int]:
-    return {name: int(k) for name, k in map(str.split, path.read_text().splitlines()[1:])}
+    return {name: int(k) for name, *_, k in map(str.split, path.read_text().splitlines()[1:])}
 
 
 def main() -> None:
@@ -64,8 +64,9 @@ def main() -> None:
             Path(name, "in.fa").write_bytes(source.read())
             seconds, _, memory = measured(command, Path(name))
             found = parse(Path(name, output))
-        # A sequence that a tool dropped counts as a cluster of its own.
-        labels = np.array([found.get(id_, -1 - row) for row, id_ in enumerate(dataset.ids)])
+        # The peers end an id at a space. A sequence that one dropped is a cluster of its own.
+        words = (id_.split()[0] for id_ in dataset.ids)
+        labels = np.array([found.get(word, -1 - row) for row, word in enumerate(words)])
         sizes = np.unique(labels, return_counts=True)[1]
         together = np.count_nonzero(labels[i] == labels[j])
         print(
