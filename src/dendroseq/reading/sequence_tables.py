@@ -219,7 +219,8 @@ def _whole_columns(names: list[str], rows: list[Row], sequences: int) -> list[in
         cells = [row.cell(column) for row in rows if row.cell(column).lower() not in tables.MISSING]
         whole = 2 * sum(bool(_WHOLE.fullmatch(cell)) for cell in cells) > len(cells)
         to_come = name and not cells and len(rows) > tables.TOP // 2  # a sample with few sequences
-        named_id = any(names) and tables.id_rank(name) is not None
+        acronym = re.fullmatch("[A-Z]{2,}ID", name)  # COVID is a sample
+        named_id = any(names) and tables.id_rank(name) is not None and not acronym
         if (
             (whole or to_come)
             and cells != lengths

@@ -30,7 +30,7 @@ _ID_NAMES = (  # the best first; under the first two, ids may repeat
     r"id",
     r"(seq|sequence|record|point|feature|otu|asv|process)[ _.-]?(id|name)|name|identifier",
     r"accession|strain|header|otu|asv|point|sample|label|index|unnamed: 0|no\.|nr|",
-    r".*([ _.-](id|accession|epi_isl)|(?-i:[a-z]I[Dd]))|(sample|virus)(id|[ _.-]?name)",
+    r".*([ _.-](id|accession|epi_isl)|(?-i:I[Dd]))|(sample|virus)(id|[ _.-]?name)",
 )
 # Wider than what can be read: a column of 1,234.5 must be refused, not taken for text.
 _NUMBER_LIKE = re.compile(
