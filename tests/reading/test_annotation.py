@@ -142,6 +142,8 @@ def test_a_column_named_like_an_id_is_the_key_and_that_is_said(annotated):
     assert by_ward.groups == ["Kenya", "Peru", "Chile"]
     with pytest.raises(SettingsError, match="did you mean 'ward'"):
         annotated(["1", "2", "3"], table, color_by="country", id_column="wrad")
+    indexed = ",label,country\n0,1,Chile\n1,1,Kenya\n"
+    assert annotated(["0", "1"], indexed, color_by="country").groups == ["Chile", "Kenya"]
     numbered_by_r = ",isolate,country\n1,2,Chile\n2,1,Kenya\n"
     assert annotated(["1", "2"], numbered_by_r, color_by="country").groups == ["Kenya", "Chile"]
 

@@ -180,7 +180,8 @@ def _match(
     ranks = {c: rank for c, name in enumerate(names) if (rank := tables.id_rank(name)) is not None}
     first = [row.cell(0) for row in table.below(header.line)]
     if not names[0] and any(first == [*map(str, range(k, k + len(first)))] for k in (0, 1)):
-        del ranks[0]  # R and pandas number their lines
+        # R and pandas number their lines: that is the key only if nothing matches as well.
+        ranks = {c: rank for c, rank in ranks.items() if rank <= 1}
     trials = [
         sorted(ranks, key=ranks.__getitem__),
         sorted((c for c in range(len(names)) if c not in ranks), key=lambda c: not names[c]),
