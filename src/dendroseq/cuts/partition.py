@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Partition, Summary
 from dendroseq.pairwise.matrix import TIE
 from dendroseq.reading.dataset import Dataset
@@ -85,7 +86,7 @@ def _adjusted_rand_index(study: Study, labels: np.ndarray) -> float:
     groups, clusters = groups[known], labels[records.rows[known]]
     if len(groups) < 2:
         return np.nan
-    pairs = len(groups) * (len(groups) - 1) // 2
+    pairs = pair_count(len(groups))
     in_group, in_cluster = _equal_pairs(groups), _equal_pairs(clusters)
     in_both = _equal_pairs(clusters * len(codes) + groups)
     if in_both == in_group == in_cluster:  # the index would be 0/0 for one cluster or singletons

@@ -70,7 +70,9 @@ def _square(
     short = [pairs.lengths[side.start : side.stop] < LONG for side in (rows, columns)]
     first = [*compress(sequences[rows.start : rows.stop], short[0])]
     # Given one list twice, cdist computes each pair once.
-    second = first if rows == columns else [*compress(sequences[columns.start :], short[1])]
+    second = (
+        first if rows == columns else [*compress(sequences[columns.start : columns.stop], short[1])]
+    )
     among_short = _on_strands(cdist, first, second, scoring, None, threads)
     if among_short.shape == (len(rows), len(columns)):
         return among_short

@@ -123,8 +123,8 @@ def count_table(
     columns = named if len(named) == 1 else others + named
     if compressed:
         columns = [*range(2, len(names))] or [1]
-    elif given := [name for name in settings.count_column if name != "0"]:
-        columns = [table.column("count_column", name, names) for name in given]
+    elif given := table.given_count_columns(settings, names):
+        columns = given
     if not columns or (len(columns) > 1 and not any(names)):
         raise InputError(f"{path}: expected a header that names the samples, above their copies")
 

@@ -23,7 +23,7 @@ def matrix_dataset(
     names = ids or [""] * _row_count(array, source)
     collection.add(source, sample, ((name, "", "", NO_FIELDS, "") for name in names))
     if collection.settings.matrix_values == "identities":
-        whole = 100 if np.nanmax(array, initial=0) > 1 else 1
+        whole = full_identity(np.nanmax(array, initial=0))
         array = (whole - array.astype(np.float64)).round(12)
         array = array if array.ndim == 1 else (array + array.T) / 2  # ANI differs by direction
         collection.choices.append(
@@ -43,6 +43,11 @@ def matrix_dataset(
     else:
         values = _condensed(array, order, blame)
     return collection.numeric_dataset("matrix", np.argsort(order), numbers=values)
+
+
+def full_identity(highest: float) -> int:
+    """Identities are given of 100 or of 1."""
+    return 100 if highest > 1 else 1
 
 
 def _row_count(array: np.ndarray, source: str) -> int:
@@ -77,7 +82,7 @@ def _condensed(square: np.ndarray, order: np.ndarray, blame: Blame) -> np.ndarra
     rows = len(square)
     _check_diagonal(square, blame)
     in_order = bool((np.diff(order) == 1).all())
-    values, done = np.empty(rows * (rows - 1) // 2, _narrowest(square)), 0
+    values, done = np.empty(pair_count(rows), _narrowest(square)), 0
     for top in range(0, rows, TILE):
         strip = np.empty((min(TILE, rows - top), rows - top), values.dtype)
         for left in range(top, rows, TILE):

@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +13,14 @@ import numpy as np
 from dendroseq.condensed import pair_count
 from dendroseq.errors import InputError
 from dendroseq.reading import tables
+from dendroseq.reading.matrices import full_identity
 from dendroseq.reading.records import Collection
 from dendroseq.reading.tables import MISSING, Row, Table, looks_like_number
 from dendroseq.reading.text import opened, sniff
 from dendroseq.words import counted, quoted
 
 MAX_ROWS = 20_000
+PAIRS_AT_ONCE = 512
 PHYLIP_NAME = 10  # characters, in the strict form
 _SIMILARITY = re.compile(r"(?i)(?<![a-z])(ani|pident|identit(y|ies)|similarit(y|ies))(?![a-z])")
 _DISTANCE = re.compile(r"(?i)(snp[ _.-]?)?dist(ance)?|snps")
@@ -59,13 +62,13 @@ def read_square(collection: Collection, path: Path) -> tuple[np.ndarray, list[st
     if len(empty) == len(square) and not holds:
         _refuse_similarities(table, square)
     top = np.nanmax(square, initial=0)
-    square[empty, empty] = 0 if holds != "identities" else 100 if top > 1 else 1
+    square[empty, empty] = full_identity(top) if holds == "identities" else 0
     if not listed:
         _mirror(square)
     unlisted = 0.0
     if listed and (lacking := np.isnan(square)).any():
         if holds == "identities":
-            unlisted = 100 if top > 1 else 1
+            unlisted = full_identity(top)
             top, square[lacking] = unlisted - np.nanmin(square), 0
         else:
             square[lacking] = unlisted = max(1.0, 10 * float(top))
@@ -111,13 +114,16 @@ def _pair_list(collection: Collection, table: Table) -> tuple[np.ndarray, list[s
     collection.choices.append(table.layout(header, start, used))
     places: dict[str, int] = {}
     commas, firsts, seconds, values = table.has_decimal_commas(), array("i"), array("i"), array("d")
-    for row in table.rows(start):
-        line = Line.of(row.line, "", [row.cell(column)], commas)
-        if line.complaint:
-            raise table.error(row, f"holds {line.complaint}")
-        firsts.append(places.setdefault(row.cell(0), len(places)))
-        seconds.append(places.setdefault(row.cell(1), len(places)))
-        values.append(line.values[0])
+    rows = table.rows(start)
+    while batch := list(islice(rows, PAIRS_AT_ONCE)):
+        found = tables.numbers([row.cell(column) for row in batch], commas)
+        for row in compress(batch, np.isnan(found).tolist()):
+            if complaint := Line.of(row.line, "", [row.cell(column)], commas).complaint:
+                raise table.error(row, f"holds {complaint}")
+        for row in batch:
+            firsts.append(places.setdefault(row.cell(0), len(places)))
+            seconds.append(places.setdefault(row.cell(1), len(places)))
+        values.extend(found.tolist())
         _check_size(table.path, len(places))
     if header and not places.keys().isdisjoint(header.cells[:2]):
         raise table.error(header, f"holds {quoted(header.cell(2))}; {tables.plain_number(commas)}")

@@ -30,15 +30,13 @@ class Points:
 
 
 def read_points(collection: Collection, path: Path) -> Points:
-    table, given = Table.of(path), collection.settings.id_column
+    table = Table.of(path)
     header, start = _layout(table)
     names, top = (
         table.column_names(header) if header else [""] * table.width,
         table.below(start - 1),
     )
-    if given and not (collection.settings.metadata and tables.column_named(given, names) is None):
-        id_column: int | None = table.column("id_column", given, names)
-    else:
+    if (id_column := table.given_id_column(collection.settings, names)) is None:
         id_column = _id_column(names, top)
     axes = [
         column

@@ -177,8 +177,8 @@ def _count_columns(
     """The columns that hold copies, and whether each is a sample."""
     settings = collection.settings
     if settings.count_column:
-        given = [name for name in settings.count_column if name != "0"]
-        return [table.column("count_column", name, names) for name in given], len(given) > 1
+        given = table.given_count_columns(settings, names)
+        return given, len(given) > 1
     ids = settings.id_column and tables.column_named(settings.id_column, names)
     whole = [column for column in _whole_columns(names, rows, sequences) if column != ids]
     if any(names):
@@ -234,9 +234,8 @@ def _id_column(
     collection: Collection, table: Table, names: list[str], rows: list[Row], taken: set[int | None]
 ) -> int:
     """-1 if there is none."""
-    given, metadata = collection.settings.id_column, collection.settings.metadata
-    if given and not (metadata and tables.column_named(given, names) is None):
-        return table.column("id_column", given, names)
+    if (given := table.given_id_column(collection.settings, names)) is not None:
+        return given
     if not any(names) and 0 not in taken:
         return 0
     named = tables.named_id_column(names, rows)

@@ -15,6 +15,7 @@ import numpy as np
 
 from dendroseq.errors import InputError, SettingsError, nearest
 from dendroseq.reading.text import MAX_LINE, head, opened, sniff
+from dendroseq.settings import Settings
 from dendroseq.words import counted, examples, quoted
 
 TOP, TOP_CELLS = 200, 10**6  # the rows by which a table's layout is told
@@ -130,6 +131,18 @@ class Table:
                 f"'{nearest(given, known)}'? (choices: {examples(known, 12)})"
             )
         return found
+
+    def given_id_column(self, settings: Settings, names: Sequence[str]) -> int | None:
+        """In an input table. A name that it lacks may be meant for the metadata."""
+        given = settings.id_column
+        if not given or (settings.metadata and column_named(given, names) is None):
+            return None
+        return self.column("id_column", given, names)
+
+    def given_count_columns(self, settings: Settings, names: Sequence[str]) -> list[int]:
+        """0 stands for none."""
+        given = (name for name in settings.count_column if name != "0")
+        return [self.column("count_column", name, names) for name in given]
 
     def has_decimal_commas(self) -> bool:
         cells = [(row, c) for row in self.top for c in row.cells[:100] if looks_like_number(c)]

@@ -8,16 +8,8 @@ from dendroseq.settings.keys import KEYS, MATRIX_EXPORTS, Settings
 
 SEQUENCE_KEYS = (
     *("select", "min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
-    *(
-        "strand",
-        "ambiguous",
-        "end_gaps",
-        "tree",
-        "counts",
-        "sequence_column",
-        "count_column",
-        "phred",
-    ),
+    *("strand", "ambiguous", "end_gaps", "tree"),
+    *("counts", "sequence_column", "count_column", "phred"),
 )
 # Normalized distances that unrelated sequences of one length come close to or stay below.
 UNRELATED_DNA, UNRELATED_PROTEIN = Fraction("0.6"), Fraction("0.8")
