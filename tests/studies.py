@@ -47,3 +47,9 @@ def families(seed, count=60, length=30):
             letters[place] = rng.choice(["", "A", "C", "G", "TT"])
         sequences.append("".join(letters))
     return sequences
+
+
+def contents(dataset):
+    """Each record's sequence, by its id."""
+    records = dataset.records
+    return {name: dataset[row] for name, row in zip(records.ids, records.rows, strict=True)}

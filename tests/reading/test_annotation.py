@@ -164,3 +164,18 @@ def test_gisaid_headers_match_by_name_or_accession(annotated, column, key):
 def test_an_accession_matches_without_its_version(annotated):
     table = "Accession,host\nXX000001,cat\n"
     assert annotated(["XX000001.1 |A virus"], table, color_by="host").groups == ["cat"]
+
+
+def test_select_by_field(saved):
+    def kept(path, **keys):
+        records = read(path, **keys).records
+        return [records.ids[record] for record in records.kept]
+
+    flu = saved(">1 | NA | A/SHANGHAI/2\nAC\n>2 | HA | A/X/1 host=cat\nAG\n>3 host=cattle\nAT\n")
+    assert kept(flu, select="2=HA") == kept(flu, select="host=cat") == ["2"]
+    assert kept(flu, select="site=a", metadata=saved("id,site\n1,ab\n3,a\n", "m.csv")) == ["3"]
+    rows = "A1-20\tx\t16S\tACGTACGG\nA1-20\tx\tCOI-5P\tTTGTACGT\nA2-20\ty\tCOI-5P\tTTGTACGA\n"
+    bold = saved(f"processid\tsampleid\tmarkercode\tnucleotides\n{rows}", "bold.tsv")
+    assert (
+        kept(bold, select="COI-5P") == kept(bold, select="markercode=COI-5P") == ["A1-20", "A2-20"]
+    )

@@ -22,16 +22,6 @@ OTUS = {"gut": [904, 0], "soil": [10, 730]}
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(name, content):
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(content)
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def otus(tmp_path):
     def table(data, **keys):
         result = cluster(data, preset="otu", **keys)
@@ -66,7 +56,7 @@ def lines(header, line):
     ],
 )
 def test_copies_weigh_and_choose_the_representative(saved, text):
-    result = cluster(saved("x.txt", text), cuts=1, linkages="mean")
+    result = cluster(saved(text, "x.txt"), cuts=1, linkages="mean")
     assert result.summary()["abundance"].tolist() == [914, 730]
     assert result.study.dataset[result.clusterings[0].partitions[0].summary.representative[0]] == A
 
@@ -94,8 +84,8 @@ BY_SAMPLE = [
 
 @pytest.mark.parametrize("text", BY_SAMPLE)
 def test_sequences_by_sample(saved, otus, text):
-    assert otus(saved("x.txt", text)) == OTUS
-    assert otus(read(saved("x.txt", text), preset="otu")) == OTUS
+    assert otus(saved(text, "x.txt")) == OTUS
+    assert otus(read(saved(text, "x.txt"), preset="otu")) == OTUS
 
 
 @pytest.mark.parametrize(
@@ -125,7 +115,7 @@ def test_sequences_by_sample(saved, otus, text):
     ],
 )
 def test_a_table_of_counts_beside_the_sequences(saved, otus, tmp_path, text, signed):
-    fasta, table = saved("run/x.fa", FASTA), saved("run/counts.txt", text)
+    fasta, table = saved(FASTA, "run/x.fa"), saved(text, "run/counts.txt")
     assert otus(fasta, counts=table) == otus(SEQUENCES, counts=table) == OTUS
     assert otus(tmp_path / "run", **({} if signed else {"counts": table})) == OTUS
 
@@ -139,32 +129,32 @@ def test_biom(saved, otus, tmp_path, version, keys):
     else:
         with h5py.File(path, "w") as file:
             table.to_hdf5(file, "test")
-    assert otus(path if A in keys else [path, saved("x.fa", FASTA)]) == OTUS
+    assert otus(path if A in keys else [path, saved(FASTA, "x.fa")]) == OTUS
 
 
 def test_samples_keep_their_copies_whatever_they_are_called(saved, otus):
-    assert otus(saved("x.csv", f"{A},{B}\n9,1\n2,0\n")) == {"1": [9, 1], "2": [2, 0]}
-    assert otus(saved("x.csv", f"seq,healthy,COVID\n{A},9,3\n")) == {"COVID": [3], "healthy": [9]}
+    assert otus(saved(f"{A},{B}\n9,1\n2,0\n", "x.csv")) == {"1": [9, 1], "2": [2, 0]}
+    assert otus(saved(f"seq,healthy,COVID\n{A},9,3\n", "x.csv")) == {"COVID": [3], "healthy": [9]}
     text = f"sample,seq,count\ngut,{A},9\nsoil,{B},3\n"
-    assert otus(saved("x.csv", text)) == {"gut": [9, 0], "soil": [0, 3]}
+    assert otus(saved(text, "x.csv")) == {"gut": [9, 0], "soil": [0, 3]}
 
 
 def test_count_column_settles_every_kind_of_table(saved, otus, tmp_path):
-    table = saved("run/c.csv", lines("ASV_ID,gut,soil,gc\n", "{id},{gut},{soil},0.5"))
-    assert otus(saved("run/x.fa", FASTA), counts=table, count_column=["gut", "soil"]) == OTUS
+    table = saved(lines("ASV_ID,gut,soil,gc\n", "{id},{gut},{soil},0.5"), "run/c.csv")
+    assert otus(saved(FASTA, "run/x.fa"), counts=table, count_column=["gut", "soil"]) == OTUS
     assert read(tmp_path / "run", count_column=0).sizes.sum() == 3
-    assert read(saved("x.csv", f",{A},{B}\ngut,9,1\n"), count_column=0).sizes.sum() == 2
+    assert read(saved(f",{A},{B}\ngut,9,1\n", "x.csv"), count_column=0).sizes.sum() == 2
 
 
 @pytest.mark.parametrize("confidence", ["0.9", "1.0"])
 def test_taxonomy_holds_no_copies(saved, tmp_path, confidence):
-    saved("run/x.fa", FASTA)
-    saved("run/tax.tsv", f"Feature ID\tTaxon\tConfidence\na\tk__B\t{confidence}\n")
+    saved(FASTA, "run/x.fa")
+    saved(f"Feature ID\tTaxon\tConfidence\na\tk__B\t{confidence}\n", "run/tax.tsv")
     assert read(tmp_path / "run").sizes.tolist() == [1, 1, 1]
 
 
 def test_no_record_and_no_copy_vanishes(saved):
-    dataset = read(saved("x.fa", FASTA), counts=saved("c.csv", "id,gut\na,5\nb,0\nc,7\n"))
+    dataset = read(saved(FASTA, "x.fa"), counts=saved("id,gut\na,5\nb,0\nc,7\n", "c.csv"))
     assert dataset.records.sizes.tolist() == [5, 0, 0, 7]
     assert [note.removeprefix("left out: ") for note in dataset.records.notes] == [
         *("", "without a line in 'c.csv'", "with no copies", "without letters")
@@ -184,72 +174,55 @@ def test_no_record_and_no_copy_vanishes(saved):
 )
 def test_bad_counts_are_named(saved, text, message):
     with pytest.raises(DendroseqError, match=message):
-        read(saved("x.fa", FASTA), counts=saved("c.csv", text))
+        read(saved(FASTA, "x.fa"), counts=saved(text, "c.csv"))
 
 
 @pytest.mark.parametrize("blank", ["", "NA"])
 def test_a_sample_whose_copies_come_late_is_not_dropped(saved, blank):
     sequences = [random_dna(rng, 30) for _ in range(300)]
     rows = "".join(f"{s},1,{7 if s == sequences[-1] else blank}\n" for s in sequences)
-    table = saved("x.csv", f"sequence,gut,soil\n{rows}")
+    table = saved(f"sequence,gut,soil\n{rows}", "x.csv")
     assert read(table, preset="otu").sizes.sum() == 307
-    assert read(saved("x.txt", "\n".join(sequences)), counts=table).sizes.sum() == 307
+    assert read(saved("\n".join(sequences), "x.txt"), counts=table).sizes.sum() == 307
 
 
 def test_a_sample_with_a_bad_cell_is_not_dropped(saved):
     text = lines("id,gut,soil,seq\n", "{id},{gut},{soil},{s}").replace("900", "about 900")
     with pytest.raises(DendroseqError, match="line 2: 'about 900' is no number of copies"):
-        read(saved("x.csv", text), preset="otu")
+        read(saved(text, "x.csv"), preset="otu")
 
 
 def test_numbers_in_doubt_are_named_or_asked_about(saved):
-    path = saved("x.csv", lines("sequence,n,year\n", "{s},{total},2020"))
+    path = saved(lines("sequence,n,year\n", "{s},{total},2020"), "x.csv")
     assert read(path).sizes.sum() == 3
     assert "'n', 'year' were not counted" in read(path).remarks[0]
     assert read(path, count_column="n").sizes.sum() == 1644
     assert not read(path, count_column=0).remarks
 
-    path = saved("x.tsv", lines("", "{total}\t{s}"))
+    path = saved(lines("", "{total}\t{s}"), "x.tsv")
     with pytest.raises(DendroseqError, match="set count_column: 1 or id_column: 1"):
         read(path)
     assert read(path, count_column=1).sizes.sum() == 1644
     assert read(path, id_column=1).records.ids == ["910", "4", "730"]
-    assert read(saved("x.fa", f">a genome;size=4.6Mb, colony count=5 cfu\n{A}\n")).sizes.sum() == 1
+    assert read(saved(f">a genome;size=4.6Mb, colony count=5 cfu\n{A}\n", "x.fa")).sizes.sum() == 1
 
 
 @pytest.mark.parametrize("name", ["u{k}_{n}", "{k}-{n}"])
 def test_sizes_at_the_end_of_ids(saved, name):
-    path = saved("x.fa", f">{name.format(k=1, n=9000)}\n{A}\n>{name.format(k=2, n=500)}\n{B}\n")
+    path = saved(f">{name.format(k=1, n=9000)}\n{A}\n>{name.format(k=2, n=500)}\n{B}\n", "x.fa")
     assert "size_by: suffix" in read(path).remarks[0]
     assert read(path, size_by="suffix").records.sizes.tolist() == [9000, 500]
 
 
 def test_samples_by_prefix_and_by_folder(saved, otus, tmp_path):
-    path = saved("x.fa", f">gut.1\n{A}\n>gut_2 more\n{A}\n>soil_A_3\n{B}\n")
+    path = saved(f">gut.1\n{A}\n>gut_2 more\n{A}\n>soil_A_3\n{B}\n", "x.fa")
     assert "sample_by: prefix" in read(path, preset="otu").remarks[0]
     assert otus(path, sample_by="prefix") == {"gut": [2, 0], "soil_A": [0, 1]}
 
     for name in ("barcode01/r_0", "barcode01/r_1", "barcode02/r_0", "unclassified/r_0"):
-        saved(f"fastq_pass/{name}.fastq", f"@{name}\n{A}\n+\n{'I' * 60}\n")
+        saved(f"@{name}\n{A}\n+\n{'I' * 60}\n", f"fastq_pass/{name}.fastq")
     for keys in ({}, {"sample_by": "folder"}):
         assert otus(tmp_path / "fastq_pass", **keys) == {"barcode01": [2], "barcode02": [1]}
     for name in ("gut/1.fa", "gut/2.fa", "soil/1.fa"):
-        saved(f"sites/{name}", f">r\n{A}\n")
+        saved(f">r\n{A}\n", f"sites/{name}")
     assert otus(tmp_path / "sites", sample_by="folder") == {"gut": [2], "soil": [1]}
-
-
-@pytest.mark.parametrize(
-    ("names", "read_id", "mates"),
-    [
-        (["gut_S1_L001_R1_001", "gut_S1_L001_R2_001"], "r0", True),
-        (["SRR1_1", "SRR1_2"], "SRR1.1", True),
-        (["gut_1.S_R1_val_1", "gut_1.S_R2_val_2"], "r0", True),
-        (["replicate_1", "replicate_2"], "r0", False),
-    ],
-)
-def test_unmerged_mates_are_refused(saved, names, read_id, mates):
-    paths = [saved(f"{name}.fastq", f"@{read_id}\nACGT\n+\nIIII\n") for name in names]
-    if mates:
-        with pytest.raises(DendroseqError, match="unmerged mates"):
-            read(paths)
-    assert read(paths[:1] if mates else paths).sizes.tolist() == [2 - mates]

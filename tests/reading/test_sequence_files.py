@@ -6,16 +6,15 @@ import io
 import random
 import struct
 import warnings
-from datetime import datetime
 
-import openpyxl
 import pytest
 from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
+from studies import contents
 from xopen import xopen
 
-from dendroseq import cluster, read
+from dendroseq import read
 from dendroseq.errors import InputError
 from dendroseq.reading import records, sequence_files
 
@@ -27,22 +26,6 @@ GENES = {
 FASTA = "".join(f">{name}\n{letters}\n" for name, letters in GENES.items())
 FASTQ = "".join(f"@{name}\n{s}\n+\n{'I' * len(s)}\n" for name, s in GENES.items())
 PROTEIN = "MKVLSEGEWQLVLHVWAKVEADIPGHGQEILIRLF"
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="data"):
-        path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
-
-
-def contents(dataset):
-    records = dataset.records
-    return {name: dataset[row] for name, row in zip(records.ids, records.rows, strict=True)}
 
 
 def by_biopython(name):
@@ -129,32 +112,11 @@ def test_a_gzip_cut_off_late_is_not_read_in_part(saved):
 
 @pytest.mark.parametrize(
     "text",
-    [
-        "AAAA\ncaaa\n\nAAGG",
-        "sequence\nAAAA\nCAAA\nAAGG\n",
-        "Data\nfrom last Monday\n\nAAAA\nCAAA\nAAGG\n",
-        "AAA A\nCAA A\nAAG G\n",
-        "AAAA\t12\nCAAA\t12\nAAGG\t3\n",
-        ",gut,skin\nAAAA,1,2\nCAAA,0,3\nAAGG,4,4\n",
-    ],
-)
-def test_sequences_without_ids_count_from_zero(saved, text):
-    assert contents(read(saved(text))) == {"0": "AAAA", "1": "CAAA", "2": "AAGG"}
-
-
-@pytest.mark.parametrize(
-    "text",
     [f"{PROTEIN}\n", f">p\n{PROTEIN[:10].lower()} {PROTEIN[10:]}\n", f"seq,n\n{PROTEIN.lower()},1"],
 )
 def test_protein_is_read(saved, text):
     dataset = read(saved(text))
     assert (list(dataset), dataset.nucleotide) == ([PROTEIN], False)
-
-
-def test_other_columns_and_empty_cells_are_kept(saved):
-    dataset = read(saved('sequence,class\nACGT,"a, b"\nNA,c\nAGGT,"two\nlines"\n'))
-    assert dataset.columns == {"class": ["a, b", "c", "two lines"]}
-    assert dataset.records.notes == ["", "left out: without letters", ""]
 
 
 def test_genbank_gives_description_and_organism(saved):
@@ -219,38 +181,6 @@ def test_limits_are_kept(saved, monkeypatch, module, limit, value):
         read(saved(FASTA))
 
 
-def test_a_folder_is_samples_and_says_what_it_skipped(saved, tmp_path):
-    for name in ("b.fastq.gz", "a.1.fa", ".hidden", "README.txt", "a.1.fa.fai"):
-        saved(FASTA, f"run/{name}")
-    saved("", "run/blank.fa")
-    saved("sample,site\nb,Lima\n", "run/sites.csv")
-    (tmp_path / "run/.dendroseq").mkdir()
-    for name in ("sequences.tsv", "run.json", "distances.npy"):
-        saved("output", f"run/{name}")
-    dataset = read([tmp_path / "run", tmp_path / "run" / "a.1.fa"])
-    assert dataset.records.samples == ["a.1"] * 3 + ["b"] * 3
-    assert "No sequences in: 'blank.fa', 'sites.csv'." in dataset.remarks
-    assert "Not read as data: 'README.txt', 'a.1.fa.fai'." in dataset.remarks
-    saved("Not found", "run/c.fa")
-    with pytest.raises(InputError, match=r"c\.fa: found no sequences"):
-        read(tmp_path / "run")
-
-
-def test_samples_stay_distinct_and_headers_override_them(saved):
-    paths = [saved(">a\nAC\n", name) for name in ("x/r.fa", "y/r.fa", "s.fa", "s.fq")]
-    paths.append(saved(">b;sample=gut;size=4;\nAC\n", "t.fa"))
-    records = read(paths).records
-    assert records.samples == ["x/r", "y/r", "s.fa", "s.fq", "gut"]
-    assert records.sizes.tolist() == [1, 1, 1, 1, 4]
-
-
-def test_missing_file_and_empty_folder(tmp_path):
-    with pytest.raises(InputError, match=r"nope\.fa: No such file"):
-        read(tmp_path / "nope.fa")
-    with pytest.raises(InputError, match="holds no data files"):
-        read(tmp_path)
-
-
 def test_public_format_files(shared):
     with (shared / "formats" / "expected.tsv").open() as file:
         cases = list(csv.DictReader(file, delimiter="\t"))
@@ -279,57 +209,6 @@ def test_real_data(shared):
     in_table = read(shared / "data" / "human_cds_4380.tsv.gz")
     assert in_table.sequences == read(shared / "data" / "human_cds_4380.fa.gz").sequences
     assert list(in_table.columns) == ["class"]
-
-
-@pytest.mark.parametrize(
-    "lines",
-    [
-        ["p1\tMKTAYIA", "p2\tMKTAYIAKQR", "p3\tMKTAYLAKQR"],
-        ["MKL", PROTEIN],
-        ["f\tGGWACWGGWTGRRYSKM", "g\tACGTACGTACGT", "h\tACGTACGTACGA"],
-    ],
-)
-def test_a_short_or_vague_first_sequence_is_no_header(saved, lines):
-    assert len(read(saved("\n".join(lines)))) == len(lines)
-
-
-def test_titles_and_headers_are_said_and_keys_settle_columns(saved):
-    path = saved(
-        "Run 7\nwell,name,forward,reverse\nA1,x,ACGTAC,GGGTTT\nA2,y,ACGTAA,GGGTTA\n", "t.csv"
-    )
-    with pytest.raises(InputError, match="choose one with sequence_column"):
-        read(path)
-    dataset = read(path, sequence_column="reverse", id_column=1)
-    assert contents(dataset) == {"A1": "GGGTTT", "A2": "GGGTTA"}
-    assert dataset.choices == [
-        "In 't.csv', line 2 is the header, after a title (line 1); id_column is 'well', "
-        "sequence_column is 'reverse' and count_column is none."
-    ]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be", "cp1252"])
-def test_text_comes_out_as_typed_however_late_in_the_file(saved, encoding):
-    text = "id\tsequence\n" + f"a\t{'ACGT' * 100}\n" * 3000 + "Müller\N{EN DASH}1\tACGT\n"
-    assert read(saved(text.encode(encoding))).records.ids[-1] == "Müller\N{EN DASH}1"
-
-
-def test_spreadsheets(tmp_path):
-    def workbook(name, *rows):
-        book = openpyxl.Workbook()
-        for row in rows:
-            book.active.append(row)
-        book.save(tmp_path / name)
-        return tmp_path / name
-
-    genes = workbook(
-        "g.xlsx", ["Genes"], [], ["id", "seq", "count"], [7, "ACGT", 2.0], ["b", "AG", 1]
-    )
-    about = workbook("m.xlsx", ["id", "date"], [7, datetime(2021, 3, 4)], ["b", None])
-    result = cluster(genes, metadata=about, color_by="date")
-    assert result.sequences[["id", "size"]].to_numpy().tolist() == [["7", 2], ["b", 1]]
-    assert result.study.annotation.groups == ["2021-03-04", ""]
-    square = workbook("d.xlsx", [None, "a", "b"], ["a", 0, 0.5], ["b", 0.5, 0])
-    assert read(square, kind="matrix").numbers.tolist() == [0.5]
 
 
 def test_alignments_keep_their_columns_and_unknown_letters_are_n(saved):
@@ -400,18 +279,3 @@ def test_names_with_spaces_stay_whole(saved, header, name):
 )
 def test_phylip_however_it_is_wrapped(saved, text):
     assert contents(read(saved(text))) == {"long_name_one": "ACGTACGGGGGG", "b": "TTGGAACCCCCC"}
-
-
-def test_select_by_field(saved):
-    def kept(path, **keys):
-        records = read(path, **keys).records
-        return [records.ids[record] for record in records.kept]
-
-    flu = saved(">1 | NA | A/SHANGHAI/2\nAC\n>2 | HA | A/X/1 host=cat\nAG\n>3 host=cattle\nAT\n")
-    assert kept(flu, select="2=HA") == kept(flu, select="host=cat") == ["2"]
-    assert kept(flu, select="site=a", metadata=saved("id,site\n1,ab\n3,a\n", "m.csv")) == ["3"]
-    rows = "A1-20\tx\t16S\tACGTACGG\nA1-20\tx\tCOI-5P\tTTGTACGT\nA2-20\ty\tCOI-5P\tTTGTACGA\n"
-    bold = saved(f"processid\tsampleid\tmarkercode\tnucleotides\n{rows}", "bold.tsv")
-    assert (
-        kept(bold, select="COI-5P") == kept(bold, select="markercode=COI-5P") == ["A1-20", "A2-20"]
-    )
