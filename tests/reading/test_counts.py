@@ -62,6 +62,7 @@ def test_copies_weigh_and_choose_the_representative(saved, text):
 
 
 BY_SAMPLE = [
+    f"id,gut,soil,seq\na,9.00E+02,10,{A}\na2,4E+00,0,{A2}\nb,0.00E+00,730,{B}\n",
     lines("ASV_ID\tgut\tsoil\tsequence\n", "{id}\t{gut}\t{soil}\t{s}"),
     lines("name,length,sequence,total,soil,gut\n", "{id},60,{s},{total},{soil},{gut}"),
     lines(",gut,soil,Sum,boot.Genus\n", "{s},{gut},{soil},{total},80"),

@@ -250,6 +250,7 @@ def test_similarities_in_a_list_are_refused(load, text):
     [
         "one two Matches SNPs\na b 400 1\na c 300 2\nb c 301 3\n",
         "ID1,ID2,Distance\n101,102,1\n101,103,2\n102,103,3\n",
+        "ID1,ID2,Distance\na,b,1\na,c,2\nb,c,3\nTotal,,6\n",
         "11 12 1 0 9/10\n11 13 2 0 8/10\n12 13 3 0 7/10\n",
         "\t3\na\nb\t1\nc\t2\t3\n",
         ",a,b,c\na,,,\nb,1,,\nc,2,3,\n\nTable. Estimates of Evolutionary Divergence\n",

@@ -114,7 +114,7 @@ def _pair_list(collection: Collection, table: Table) -> tuple[np.ndarray, list[s
     collection.choices.append(table.layout(header, start, used))
     places: dict[str, int] = {}
     commas, firsts, seconds, values = table.has_decimal_commas(), array("i"), array("i"), array("d")
-    rows = table.rows(start)
+    rows = (row for row in table.rows(start) if row.cell(1) or not tables.is_summary(row.cell(0)))
     while batch := list(islice(rows, PAIRS_AT_ONCE)):
         found = tables.numbers([row.cell(column) for row in batch], commas)
         for row in compress(batch, np.isnan(found).tolist()):

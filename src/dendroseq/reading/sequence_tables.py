@@ -18,7 +18,7 @@ _SEQUENCE_NAMES = (  # the best first
     r"(?i)(.*[ _.-])?(seq(uence)?s?|c?dna|m?rna|nucleotides?|nuc|protein|peptide|barcode|umi)",
 )
 _FEATURE_IDS = re.compile(r"(?i)#?(otu|asv|feature)[ _.-]?(id)?")
-_WHOLE = re.compile(r"0|[1-9]\d*([.,]0+)?|0[.,]0+|\d([.,]\d+)?[eE]\+?0*[1-9]")
+_WHOLE = re.compile(r"0|[1-9]\d*([.,]0+)?|0[.,]0+|\d([.,]\d+)?[eE]\+?0*[1-9]|\d([.,]0+)?[eE]\+?0+")
 _LINE_WIDTHS = (50, 60, 70, 80)
 
 
