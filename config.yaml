@@ -1,6 +1,7 @@
 # Settings for `make run` and `snakemake`. Change them and run again: only what a change affects
 # is redone. `--config key=value` and `--configfile` override this file.
-# An empty key is not set. The keys that presets choose are commented out, at their defaults.
+# An empty key is not set. Commented out, at their defaults, are the keys that presets choose and
+# those that ask for the edit distance.
 
 # A file, a list of files or a folder. Each file is a sample. Unless set, the example.
 input:
@@ -57,24 +58,40 @@ min_size:
 # Leave out FASTQ reads with more expected errors.
 max_ee:
 
-# The cost of a substitution, 1 to 8.
-mismatch: 1
+# edit; or over the sites that both records call: snp, k2p or tn93. auto is edit, but snp for
+# alignments, near-identical genomes with Ns or ragged ends, and partial barcodes.
+# distance: auto
 
-# The cost of each inserted or deleted letter, 1 to 8.
-gap: 1
+# For site distances: the sequence to align to, as a record's id or a file. Unless set, a long and
+# typical record.
+reference:
 
-# Divide each distance by the largest that its two lengths allow. Unless set, true if a cut is in
-# %.
+# The called sites that a pair must share for its site distance to be known. Unless set, a third
+# of the median record's, and at most 100 except in genomes.
+min_overlap:
+
+# For edit: the cost of a substitution, 1 to 8.
+# mismatch: 1
+
+# For edit: the cost of an inserted or deleted letter, 1 to 8.
+# gap: 1
+
+# Divide an edit distance by the largest that its two lengths allow, and SNPs by the sites
+# compared. Unless set, true if a cut is in %, and for partial barcodes.
 normalize:
 
-# plus, or both: also try the reverse complement and keep the smaller distance.
-# strand: plus
+# orient: turn records that are reverse complements of their relatives; plus: turn none; both: try
+# both strands for every pair.
+strand: orient
 
-# literal, or iupac: two codes match when they share a base.
-# ambiguous: literal
+# iupac: two codes match when they share a base; or literal. Unless set, iupac for nucleotides.
+ambiguous:
 
-# count; free: the longer sequence's overhangs cost nothing; or a number: that many overhanging
-# letters at each end cost nothing.
+# A record with more unknown letters, its ends aside, builds no tree and is placed afterwards.
+max_ambiguous: 5%
+
+# For edit: count; free: the longer sequence's overhangs cost nothing; or a number: that many
+# overhanging letters at each end cost nothing.
 # end_gaps: count
 
 # For points: a metric of scipy.spatial.distance.pdist.
@@ -89,7 +106,7 @@ metric: euclidean
 # false: only the clusters at the cuts, with no full matrix and no tree.
 tree: true
 
-# Further files: tsv, phylip, pickle, edges, similarity, uc, clstr, otu, biom.
+# Further files: tsv, phylip, pickle, alignment, edges, similarity, uc, clstr, otu, biom.
 # exports: []
 
 # A table about the records, keyed by id.

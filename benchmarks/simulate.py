@@ -3,6 +3,8 @@
 python benchmarks/simulate.py genomes 400 --source mito_fish.fa.gz
 python benchmarks/simulate.py amplicons 1000000 --source 16s_gold.fa.gz
 python benchmarks/simulate.py barcodes 1000000
+python benchmarks/simulate.py outbreak 10000 --source sarscov2.fa.gz
+python benchmarks/simulate.py species 10000 --source coi_danaus.fa.gz --aligned
 """
 
 import argparse
@@ -49,8 +51,49 @@ def barcodes(rng: random.Random, _: list[bytes]) -> Iterator[bytes]:
             yield (edited(rng, barcode, rng.randint(1, 2)) + b"AA")[:20]
 
 
+def substituted(rng: random.Random, sequence: bytes, count: int) -> bytes:
+    letters = bytearray(sequence)
+    for at in rng.sample(range(len(letters)), count):
+        letters[at] = letters[at] if letters[at] == ord("-") else rng.choice(b"ACGT")
+    return bytes(letters)
+
+
+def ragged(rng: random.Random, sequence: bytes, most: int) -> bytes:
+    start, stop = rng.randint(0, most), len(sequence) - rng.randint(0, most)
+    return (b"-" * start + sequence[start:stop]).ljust(len(sequence), b"-")
+
+
+def outbreak(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
+    """Aligned genomes, each from an earlier one by about three SNPs and now and then a deletion.
+
+    Ends are ragged, and a third have runs of N where amplicons dropped out.
+    """
+    cases = [next(one for one in reversed(sources) if set(one) == set(b"ACGT"))]
+    while True:
+        genome = bytearray(substituted(rng, rng.choice(cases), rng.randint(0, 8)))
+        if rng.random() < 0.05:
+            at, lost = rng.randrange(len(genome) - 30), 3 * rng.randint(1, 8)
+            genome[at : at + lost] = b"-" * lost
+        cases.append(bytes(genome))
+        for _ in range(rng.choice([0, 0, 0, 0, 1, 3])):
+            at, lost = rng.randrange(len(genome) - 400), rng.randint(100, 400)
+            genome[at : at + lost] = b"N" * lost
+        yield ragged(rng, bytes(genome), 80)
+
+
+def species(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
+    """Aligned barcodes of 658 letters, half of them partial: genera of species of specimens."""
+    root = next(one for one in sources if len(one) == 658)
+    while True:
+        genus = substituted(rng, root, 70)
+        for _ in range(5):
+            ancestor = substituted(rng, genus, 25)
+            for _specimen in range(rng.randint(1, 12)):
+                yield ragged(rng, substituted(rng, ancestor, 3), rng.choice([0, 100]))
+
+
 def main() -> None:
-    kinds = {kind.__name__: kind for kind in (genomes, amplicons, barcodes)}
+    kinds = {kind.__name__: kind for kind in (genomes, amplicons, barcodes, outbreak, species)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
@@ -58,10 +101,12 @@ def main() -> None:
     parser.add_argument("count", type=int, help="distinct sequences")
     parser.add_argument("--source", help="real sequences to start from")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--aligned", action="store_true", help="keep the gaps")
     args = parser.parse_args()
     sources = dendroseq.read(args.source).sequences if args.source else []
     seen: set[bytes] = set()
     for sequence in kinds[args.kind](random.Random(args.seed), sources):
+        sequence = sequence if args.aligned else sequence.replace(b"-", b"")
         if sequence not in seen:
             seen.add(sequence)
             print(f">s{len(seen)}\n{sequence.decode()}")

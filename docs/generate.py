@@ -7,14 +7,15 @@ import yaml
 
 from dendroseq.bundle import PRESETS, ROOT
 from dendroseq.settings import KEYS, load_yaml
-from dendroseq.settings.keys import plain_value
+from dendroseq.settings.keys import EDIT_KEYS, plain_value
 
 PRESET_KEYS = {path.stem: load_yaml(path) for path in sorted(PRESETS.glob("*.yaml"))}
 
 CONFIG_HEAD = """\
 # Settings for `make run` and `snakemake`. Change them and run again: only what a change affects
 # is redone. `--config key=value` and `--configfile` override this file.
-# An empty key is not set. The keys that presets choose are commented out, at their defaults.
+# An empty key is not set. Commented out, at their defaults, are the keys that presets choose and
+# those that ask for the edit distance.
 """
 
 SETTINGS_HEAD = """\
@@ -53,7 +54,7 @@ def config() -> str:
         comment = textwrap.fill(
             key.metadata["help"], 98, initial_indent="# ", subsequent_indent="# "
         )
-        chosen = default_of(name) and any(name in keys for keys in PRESET_KEYS.values())
+        chosen = default_of(name) and any(name in k for k in (*PRESET_KEYS.values(), EDIT_KEYS))
         parts.append(f"{comment}\n{'# ' * bool(chosen)}{name}: {default_of(name)}".rstrip() + "\n")
     return "\n".join(parts)
 

@@ -51,3 +51,21 @@ def families(rng, count, length, edits, founders=4, letters="ACGT"):
     """Sequences in a few groups of relatives."""
     roots = [random_dna(rng, length) for _ in range(founders)]
     return [mutated(rng, rng.choice(roots), rng.randint(0, edits), letters) for _ in range(count)]
+
+
+def site_counts(a, b):
+    """Of two aligned sequences: the sites that differ, and those that both call."""
+    shared = [(x, y) for x, y in zip(a, b, strict=True) if x in "ACGT" and y in "ACGT"]
+    return sum(x != y for x, y in shared), len(shared)
+
+
+def substituted(rng, sequence, count, letters="ACGT", margin=0):
+    """With so many letters changed, none of them within `margin` of an end."""
+    changed = list(sequence)
+    for at in rng.sample(range(margin, len(changed) - margin), count):
+        changed[at] = rng.choice(letters.replace(changed[at], ""))
+    return "".join(changed)
+
+
+def masked(sequence, start, count):
+    return sequence[:start] + "N" * count + sequence[start + count :]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from dendroseq import cluster
 from dendroseq.cuts.cutting import cut_tree
@@ -51,5 +52,27 @@ def families(seed, count=60, length=30):
 
 def contents(dataset):
     """Each record's sequence, by its id."""
-    records = dataset.records
-    return {name: dataset[row] for name, row in zip(records.ids, records.rows, strict=True)}
+    sequences = dataset.sequences + dataset.placed.sequences
+    held = dataset.per_record(np.arange(len(dataset)), np.arange(len(dataset), len(sequences)), -1)
+    return {name: sequences[k].decode() for name, k in zip(dataset.records.ids, held, strict=True)}
+
+
+def groups(result, linkage=None, column=1):
+    """The clusters as sets of ids. Unplaced records are in none."""
+    table = result.clusters(linkage)
+    return {frozenset(ids) for _, ids in table.groupby(table.columns[column])["id"]}
+
+
+def sets(*texts):
+    return {frozenset(text.split()) for text in texts}
+
+
+def by_id(result):
+    """The square matrix over the records that build the tree."""
+    records = result.sequences.dropna(subset="row")
+    rows, ids = records.row.to_numpy(int), records.id.tolist()
+    return pd.DataFrame(result.study.matrix.between(rows[:, None], rows), ids, ids)
+
+
+def notes(result):
+    return result.sequences.set_index("id").note

@@ -24,7 +24,16 @@ def test_settings_survive_being_saved(preset):
 def test_keys_override_a_preset_and_percent_implies_normalize():
     assert resolve({"preset": "otu"}).normalize
     settings = resolve({"preset": "otu", "cuts": "3"})
-    assert (settings.max_ee, settings.normalize) == (1, False)
+    assert settings.max_ee == 1
+    assert not settings.normalize
+
+
+@pytest.mark.parametrize("preset", [None, "barcode", "outbreak"])
+@pytest.mark.parametrize("key", ["mismatch", "gap", "end_gaps"])
+def test_a_cost_asks_for_the_edit_distance(preset, key):
+    settings = resolve({"preset": preset, key: 1})
+    assert settings.distance == "edit"
+    assert resolve(settings.in_full()) == settings
 
 
 def test_none_switches_a_presets_filter_off():
@@ -39,8 +48,11 @@ def test_an_identity_is_an_exact_fraction():
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({"cuts": 0.03}, "did you mean '97%'"),
-        ({"cuts": 0.97}, "did you mean '97%'"),
+        ({"cuts": 0.03, "distance": "edit"}, "did you mean '97%'"),
+        ({"cuts": 0.97, "distance": "snp"}, "less than one SNP; did you mean '97%'"),
+        ({"distance": "k2p", "gap": 2}, "gap: applies to distance: edit only"),
+        ({"reference": "x", "gap": 2}, "reference: applies to site distances only"),
+        ({"max_ambiguous": 5}, "such as 5% or 0.05"),
         ({"cuts": 97, "normalize": True}, "did you mean '97%'"),
         ({"cuts": "3%"}, "did you mean '97%'"),
         ({"cuts": "2,97%"}, "did you mean '98%'"),

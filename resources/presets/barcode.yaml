@@ -1,8 +1,7 @@
 # Species groups from barcodes such as COI: whole and partial records, on either strand.
 # Mean linkage, because with min a few partial records chain whole species together.
 min_length: 200
-strand: both
-ambiguous: iupac
-end_gaps: free
+distance: snp
+end_gaps: free  # only with distance: edit
 linkages: [mean]
 cuts: [98%]

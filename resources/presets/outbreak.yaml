@@ -1,6 +1,6 @@
-# Near-identical genomes. Count mutations, not Ns and ragged ends.
+# Near-identical genomes. Count SNPs, not Ns, indels and ragged ends.
 # Min gives the customary chains of close cases; mean shows the tight groups within them.
-ambiguous: iupac
-end_gaps: 400
+distance: snp
+end_gaps: 400  # only with distance: edit
 linkages: [min, mean]
 cuts: [2]

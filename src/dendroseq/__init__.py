@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 from dendroseq.errors import DendroseqError
 
 if TYPE_CHECKING:
-    from dendroseq.api import cluster
+    from dendroseq.api import cluster, read
     from dendroseq.pairwise.engines import distances
-    from dendroseq.reading.loading import read
     from dendroseq.trees.linkage import linkage
 
 __version__ = "0.1.0"
@@ -19,7 +18,7 @@ _MODULES = {
     "cluster": "dendroseq.api",
     "distances": "dendroseq.pairwise.engines",
     "linkage": "dendroseq.trees.linkage",
-    "read": "dendroseq.reading.loading",
+    "read": "dendroseq.api",
 }
 
 

@@ -1,24 +1,40 @@
-"""`dendroseq.cluster`: the whole pipeline in memory, with no files to manage."""
+"""`dendroseq.read` and `dendroseq.cluster`: the pipeline in memory, with no files to manage."""
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from dendroseq import stages
 from dendroseq.errors import SettingsError
 from dendroseq.machine import in_threads, thread_count
+from dendroseq.preparing.choices import prepare
 from dendroseq.reading.annotation import annotate
 from dendroseq.reading.dataset import Dataset
+from dendroseq.reading.loading import load
 from dendroseq.result import Result
+from dendroseq.search.nearest import nearest_rows
 from dendroseq.settings import resolve
 from dendroseq.study import Study
 
+PathLike = str | os.PathLike[str]
 FILE_KEYS = ("outdir", "cache", "chunks", "exports", "figure_formats")
 LIKE_A_PATH = re.compile(
     r"/|\.(f\w{0,4}[aqns]|gbk?|gbff|embl|[ct]sv|txt|npy|xlsx|biom|aln|sto|nex|phy|ab1|seq|b?gz|bz2|xz|zst)$"
 )
+
+
+def read(input: PathLike | Iterable[PathLike], **keys: Any) -> Dataset:
+    """Read a file, a folder or a list of files, merge the copies, and apply the filters.
+
+    The result acts as a list of the distinct sequences, in the order of the rows of
+    `distances.npy`. Its `ids` name them, `sizes` counts their copies, and `records` accounts for
+    every input record. `keys` are config keys such as `kind`, `min_length` or `preset`.
+    """
+    paths = [input] if isinstance(input, str | os.PathLike) else list(input)
+    settings = resolve(keys | {"input": paths})
+    return prepare(load(settings), settings)
 
 
 def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Result:
@@ -37,11 +53,13 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
     from_files = input is None or _names_files(input)
     settings = resolve(keys | {"input": input if from_files else None})
     threads = thread_count(threads)
-    dataset = stages.read(settings, None if from_files else input)
+    settings, dataset = stages.read(settings, None if from_files else input)
     annotation = annotate(dataset, settings)
     measured, _ = stages.measure(settings, dataset, None, threads)
     distances = stages.distances(settings, dataset, measured, threads)
-    study = Study(settings, dataset, annotation, distances)
+    study = Study(
+        settings, dataset, annotation, distances, nearest_rows(dataset, settings, threads)
+    )
     trees = in_threads(partial(stages.build, dataset, distances), settings.linkages, threads)
     clusterings = [
         stages.cut(study, linkage, tree, None, threads)

@@ -31,11 +31,12 @@ class Result:
     @property
     def sequences(self) -> pd.DataFrame:
         """A line per input record, with its row or the reason why it was left out."""
-        return pd.DataFrame(tables.sequence_table(self.study.dataset))
+        study = self.study
+        return pd.DataFrame(tables.sequence_table(study.dataset, study.settings, study.nearest))
 
     @property
     def distances(self) -> np.ndarray:
-        """The condensed matrix over rows: for sequences, the raw costs."""
+        """The condensed matrix over rows: as in distances.npy."""
         return self.study.matrix.values
 
     @property
@@ -47,7 +48,7 @@ class Result:
 
     @property
     def choices(self) -> list[str]:
-        """How the input was read where that was open."""
+        """What was chosen for the user, each with the key that overrides it."""
         return self.study.choices
 
     def tree(self, linkage: str | None = None) -> np.ndarray:
@@ -55,7 +56,7 @@ class Result:
         return needs_tree(self._clustering(linkage).tree)
 
     def clusters(self, linkage: str | None = None) -> pd.DataFrame:
-        """A line per clustered record, and a column per cut."""
+        """A line per record that was not left out, and a column per cut."""
         return pd.DataFrame(tables.cluster_table(self.study.dataset, self._clustering(linkage)))
 
     def summary(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:

@@ -21,13 +21,16 @@ from dendroseq.machine import require_memory
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
+from dendroseq.preparing.choices import prepare
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.loading import from_memory, load
 from dendroseq.search.components import Components
+from dendroseq.search.nearest import compared
 from dendroseq.search.thresholds import Thresholds
-from dendroseq.settings import Settings
+from dendroseq.settings import Settings, settle
 from dendroseq.settings.conflicts import (
     UNRELATED_DNA,
+    cut_conflicts,
     divergences_as_identities,
     identities_as_edits,
 )
@@ -36,12 +39,16 @@ from dendroseq.trees.chain import slot_count
 from dendroseq.trees.linkage import build_tree
 
 
-def read(settings: Settings, data: Any = None) -> Dataset:
-    """From `data` in memory, or else from files. What would fail later is refused now."""
-    dataset = load(settings) if data is None else from_memory(data, settings)
+def read(settings: Settings, data: Any = None) -> tuple[Settings, Dataset]:
+    """From `data` in memory, or else from files; and the settings as that input settles them.
+
+    What would fail later is refused now.
+    """
+    dataset = prepare(load(settings) if data is None else from_memory(data, settings), settings)
+    settings = settle(settings, dataset.findings)
     check_cuts(settings, dataset)
-    check_size(settings, dataset)
-    return dataset
+    check_exports(settings, dataset)
+    return settings, dataset
 
 
 def measure(
@@ -49,11 +56,13 @@ def measure(
 ) -> tuple[np.ndarray, int]:
     """The raw matrix or, without a tree, the components; and how many pairs that took."""
     if not settings.tree:
-        return forest_cache(settings, dataset.sequences, cache).components(threads)
+        return forest_cache(settings, dataset.sequences, dataset.alignment, cache).components(
+            threads
+        )
     rows = np.arange(len(dataset))
     require_room(settings, dataset, rows)
     if dataset.kind == "sequences":
-        matrices = matrix_cache(settings, dataset.sequences, cache)
+        matrices = matrix_cache(settings, dataset.sequences, dataset.alignment, cache)
         return matrices.matrix(rows, matrices.stored(), threads)
     if dataset.kind == "points":
         return point_distances(dataset, settings.metric), pair_count(len(rows))
@@ -66,7 +75,7 @@ def distances(
     """What `measure` gave, ready to answer for any pair."""
     if settings.tree:
         return Scoring.of(settings).matrix(measured, dataset.lengths, settings.normalize)
-    return Components(measured, dataset.sequences, settings, threads)
+    return Components(measured, compared(dataset, settings), settings, threads)
 
 
 def build(dataset: Dataset, found: Distances, linkage: str) -> np.ndarray | None:
@@ -84,17 +93,23 @@ def cut(
     settings, dataset, labels = study.settings, study.dataset, study.distances.labels
     if linkage != "min":
         require_room(settings, dataset, largest_component(labels))
-    matrices = matrix_cache(settings, dataset.sequences, cache).matrices_inside(labels[-1], threads)
+    matrices = matrix_cache(settings, dataset.sequences, dataset.alignment, cache).matrices_inside(
+        labels[-1], threads
+    )
     return cut_components(study, linkage, labels, matrices, threads)
 
 
-def matrix_cache(settings: Settings, sequences: list[bytes], root: Path | None) -> MatrixCache:
-    return MatrixCache(root, sequences, Scoring.of(settings), settings.engine)
+def matrix_cache(
+    settings: Settings, sequences: list[bytes], alignment: np.ndarray, root: Path | None
+) -> MatrixCache:
+    return MatrixCache(root, sequences, Scoring.of(settings), settings.engine, alignment=alignment)
 
 
-def forest_cache(settings: Settings, sequences: list[bytes], root: Path | None) -> ForestCache:
-    thresholds = Thresholds.of(settings)
-    return ForestCache(root, sequences, Scoring.of(settings), settings.engine, thresholds)
+def forest_cache(
+    settings: Settings, sequences: list[bytes], alignment: np.ndarray, root: Path | None
+) -> ForestCache:
+    scoring, thresholds = Scoring.of(settings), Thresholds.of(settings)
+    return ForestCache(root, sequences, scoring, settings.engine, thresholds, alignment=alignment)
 
 
 def largest_component(labels: np.ndarray) -> np.ndarray:
@@ -126,12 +141,23 @@ def require_room(settings: Settings, dataset: Dataset, rows: np.ndarray) -> None
     require_memory(tree_bytes(settings, dataset, rows), subject, remedy)
 
 
+def check_exports(settings: Settings, dataset: Dataset) -> None:
+    check_size(settings, dataset)
+    if "alignment" in settings.exports and not settings.by_site:
+        raise SettingsError(
+            "exports: 'alignment' comes with site distances, and this run's is edit; "
+            "set distance: snp, or drop it"
+        )
+
+
 def check_cuts(settings: Settings, dataset: Dataset) -> None:
     """Refuses the cuts that make no sense for this input."""
     rows = len(dataset)
     doubts: list[str] = []
     if dataset.nucleotide:
         doubts += divergences_as_identities(settings, UNRELATED_DNA)
+    if dataset.kind == "sequences":
+        doubts += cut_conflicts(settings)
     if dataset.kind == "sequences" and rows > 1:
         doubts += identities_as_edits(settings, len(dataset.sequences[-1]))
     if dataset.unlisted and not (

@@ -1,7 +1,7 @@
 """What trees, clusters, figures and exports are made from, and what they call it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -10,6 +10,7 @@ from dendroseq.errors import SettingsError
 from dendroseq.pairwise.matrix import Links, Matrix
 from dendroseq.reading.annotation import Annotation
 from dendroseq.reading.dataset import Dataset
+from dendroseq.search.nearest import Nearest
 from dendroseq.settings import Settings
 from dendroseq.words import counted, drawable
 
@@ -38,12 +39,21 @@ def needs_tree(part: T | None) -> T:
     return part
 
 
+def choices(settings: Settings, dataset: Dataset, annotation: Annotation | None) -> list[str]:
+    """What was chosen for the user, each with the key that overrides it."""
+    said = list(dataset.choices)
+    if dataset.findings.partial and settings.normalize and settings.distance == "snp":
+        said.append("SNPs are divided by the sites that a pair shares (normalize: true).")
+    return said + (annotation.choices if annotation else [])
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     settings: Settings
     dataset: Dataset
     annotation: Annotation
     distances: Distances
+    nearest: Nearest = field(default_factory=Nearest)  # of the placed sequences
 
     @property
     def matrix(self) -> Matrix:
@@ -51,12 +61,11 @@ class Study:
 
     @property
     def choices(self) -> list[str]:
-        """How the input was read where that was open, each with the key that overrides it."""
-        return [*self.dataset.choices, *self.annotation.choices]
+        return choices(self.settings, self.dataset, self.annotation)
 
     @property
     def clustered(self) -> int:
-        """How many records were not left out."""
+        """How many records build the tree."""
         return len(self.dataset.records.kept)
 
     @property
@@ -77,7 +86,9 @@ class Study:
     def census(self) -> str:
         """Such as `418 sequences, 390 distinct`."""
         total, rows = counted(self.clustered, self.noun), len(self.dataset)
-        return f"{total}, {rows:,} distinct" if rows < self.clustered else total
+        total += f", {rows:,} distinct" * (rows < self.clustered)
+        placed = len(self.dataset.placed.records)
+        return total + f", and {placed:,} outside the tree" * bool(placed)
 
     @property
     def distance_title(self) -> str:
@@ -87,6 +98,10 @@ class Study:
             return f"{settings.metric.capitalize()} distance"
         if settings.kind == "matrix":
             return "Distance"
+        if settings.distance == "snp":
+            return "p-distance (SNPs per site)" if settings.normalize else "SNP distance (SNPs)"
+        if settings.by_site:
+            return f"{settings.distance.upper()} distance (substitutions per site)"
         costs = f"mismatch {settings.mismatch}, gap {settings.gap}"
         if settings.normalize:
             unit = "edits per letter" if settings.mismatch == settings.gap else f"0 to 1; {costs}"

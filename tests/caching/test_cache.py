@@ -165,3 +165,9 @@ def test_the_plan_follows_the_measured_pace_and_saves_often(monkeypatch, count, 
     blocks = [block.cells(cache.lengths) / pace for chunk in chunks for block in chunk]
     assert seconds == pytest.approx(sum(blocks), rel=0.1)
     assert max(blocks) < 30
+
+
+def test_pairs_without_ambiguity_codes_serve_literal_and_iupac_alike(tmp_path):
+    sequences = [*POOL[:20], POOL[0][:9] + b"NN" + POOL[0][11:]]
+    assert complete(tmp_path, sequences) == 21 * 20 // 2
+    assert complete(tmp_path, sequences, ambiguous="iupac") == 20

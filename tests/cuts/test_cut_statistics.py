@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_
 from studies import clustering_of, families, square_of, study_of
 
 from dendroseq.cuts.cutting import groups_at
-from dendroseq.cuts.partition import Spread, number_clusters, partition
+from dendroseq.cuts.partition import Spread, partition
 from dendroseq.settings import Cut
 
 LINKAGES = ["min", "max", "mean", "divisive"]
@@ -81,8 +81,9 @@ def test_threads_change_no_digit():
 
 
 def test_clusters_are_numbered_by_abundance_and_then_lowest_row():
-    numbers = number_clusters(np.array([70, -3, 9, -3, 5]), np.array([2, 1, 3, 1, 1]))
-    assert numbers.tolist() == [2, 3, 1, 3, 4]
+    study = study_of({"a;size=2": "A", "b": "C", "c;size=3": "G", "d": "T", "e": "AA"}, cuts=2)
+    found = partition(study, Cut("2"), 2, np.array([70, -3, 9, -3, 5]), Spread.unknown(5))
+    assert found.labels.tolist() == [2, 3, 1, 3, 4]
 
 
 def test_unknown_spreads_leave_cells_empty_and_choose_the_lowest_row():
@@ -119,7 +120,7 @@ def test_agreement_needs_two_records_with_a_group(groups):
 
 
 def test_rows_at_distance_zero_are_joined_at_zero_and_have_a_silhouette():
-    study = study_of(["AAAA", "AANA", "ANAA", "CCCC"], ambiguous="iupac", cuts="0,k=3")
+    study = study_of(["AAAA", "AANA", "ANAA", "CCCC"], max_ambiguous="100%", cuts="0,k=3")
     at_zero, among_ties = clustering_of(study).partitions
     assert (at_zero.labels.tolist(), at_zero.silhouette) == ([1, 1, 1, 2], 0.75)
     assert (among_ties.labels.tolist(), among_ties.silhouette) == ([1, 1, 2, 3], 0)

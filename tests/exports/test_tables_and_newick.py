@@ -88,7 +88,7 @@ def test_the_tables_of_a_small_run(tmp_path):
         assert pd.DataFrame(table).shape == pd.read_csv(tmp_path / "table.tsv", sep="\t").shape
         return [line.split("\t") for line in (tmp_path / "table.tsv").read_text().splitlines()]
 
-    sequences = lines(tables.sequence_table(study.dataset))
+    sequences = lines(tables.sequence_table(study.dataset, study.settings, study.nearest))
     assert sequences[0] == ["id", "sample", "row", "length", "size", "note", "description"]
     assert [line[2] for line in sequences[1:]] == ["1", "", "0", "2", "2"]
     assert lines(tables.cluster_table(study.dataset, clustering)) == [

@@ -13,7 +13,7 @@ from Bio import SeqIO
 from Bio.Data.IUPACData import ambiguous_dna_values
 from Bio.Seq import Seq, reverse_complement
 from Bio.SeqRecord import SeqRecord
-from oracles import all_distances, families, mutated, random_dna
+from oracles import all_distances, edit_distance, families, mutated, random_dna
 from rapidfuzz.distance import Levenshtein
 from scipy.spatial.distance import squareform
 
@@ -22,6 +22,7 @@ from dendroseq.condensed import pair_count, row_count, row_offsets
 from dendroseq.pairwise import pairs, scalar, simd
 from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.kernel.vectors import WIDTH
+from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
 
@@ -201,7 +202,7 @@ def test_free_ends_normalize_by_the_shorter():
     [
         ({"gap": 9}, "gap: '9' should be a whole number from 1 to 8"),
         ({"strand": "bot"}, "did you mean 'both'"),
-        ({"engine": "rapidfuzz", "ambiguous": "iupac"}, "can't serve ambiguous: iupac"),
+        ({"strand": "orient"}, "use plus or both"),
         ({"engine": "rapidfuzz", "end_gaps": "free"}, "can't serve end_gaps: free"),
         ({"threads": 0}, "threads"),
     ],
@@ -295,3 +296,18 @@ def test_the_published_matrix_of_311_genes(shared, engine):
     with gzip.open(shared / "data/human_genes_311.fa.gz", "rt") as handle:
         found = distances(SeqIO.parse(handle, "fasta"), gap=2, engine=engine)
     assert np.array_equal(squareform(found), np.load(shared / "data/human_genes_311.gap2.npy"))
+
+
+@pytest.mark.parametrize("engine", ["auto", "rapidfuzz"])
+@pytest.mark.parametrize("vague", [[0], [11], [0, 3, 4, 11]])
+@pytest.mark.parametrize("split", [None, 4])
+def test_rapidfuzz_leaves_ambiguous_pairs_to_the_other_methods(engine, vague, split):
+    sequences = families(random.Random(0), 12, 30, 5)
+    for k in vague:
+        sequences[k] = sequences[k][:5] + "NRN" + sequences[k][8:]
+    pairs = Pairs([sequence.encode() for sequence in sequences], split)
+    expected = [
+        edit_distance(sequences[i], sequences[j], ambiguous="iupac")
+        for i, j in pairs.members(np.arange(len(pairs))).T
+    ]
+    assert compute(pairs, Scoring(ambiguous="iupac"), engine, 2).tolist() == expected

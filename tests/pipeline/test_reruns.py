@@ -33,6 +33,7 @@ from dendroseq.bundle import ROOT
 from dendroseq.pipeline import receipts
 from dendroseq.pipeline.run import current_files
 from dendroseq.settings import resolve
+from dendroseq.settings.keys import EDIT_KEYS
 
 MEAN = ["--linkages", "mean"]
 ABOUT_THE_RUN = {"run.json", "report.html", "histogram.png"}
@@ -83,7 +84,9 @@ def test_each_change_redoes_only_what_it_affects(tmp_path, sequences):
     assert answers(out) == kept
     run(tmp_path, source, "--linkages", "min", "--cuts", "6")
 
-    settings = resolve(record(out)["settings"])
+    settings = resolve(
+        record(out)["settings"] | dict.fromkeys(["distance", "ambiguous", *EDIT_KEYS])
+    )
     assert "report.html" in current_files(settings)
     with pytest.MonkeyPatch.context() as upgrade:
         upgrade.setattr(receipts, "source_digest", lambda: "another version")

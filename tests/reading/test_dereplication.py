@@ -37,9 +37,9 @@ def test_rows_follow_content_whatever_the_order_or_dereplication(seed):
     rng = random.Random(seed)
     distinct = ["".join(rng.choices("ACGTNN", k=rng.choice([0, 1, 12, 30]))) for _ in range(15)]
     reads = [SeqRecord(Seq(s), f"r{rng.randrange(30)}") for s in rng.choices(distinct, k=60)]
-    settings = {"min_size": 2, "ambiguous": "iupac", "end_gaps": "free", "max_length": 40}
+    settings = {"min_size": 2, "end_gaps": "free", "max_length": 40}
     copies = Counter(str(record.seq) for record in reads)
-    fit = [s for s in copies if s and copies[s] >= 2 and 2 * s.count("N") <= len(s)]
+    fit = [s for s in copies if s and copies[s] >= 2]
     bound = np.median([len(s) for s in fit]) / 10
     expected = sorted((s for s in fit if len(s) >= bound), key=lambda s: (len(s), s))
 
@@ -84,7 +84,6 @@ def test_odd_ids_stay_as_typed(tmp_path):
         ({"min_length": 41}, "cd", "shorter than min_length 41"),
         ({"max_length": 40}, "ab", "longer than max_length 40"),
         ({"min_size": 2}, "cd", "rarer than min_size 2"),
-        ({"ambiguous": "iupac"}, "acd", "over half ambiguous"),
         ({"end_gaps": "free"}, "bcd", "under a tenth of the median"),
         ({"end_gaps": 10}, "bcd", "under 40 letters"),
     ],

@@ -214,8 +214,9 @@ def test_real_data(shared):
 def test_alignments_keep_their_columns_and_unknown_letters_are_n(saved):
     dataset = read(saved(">a\nAC-GT?A\n>b\nac.g*~x\n>c\nACGGTAA\n"))
     assert contents(dataset) == {"a": "ACGTNA", "b": "ACGNNN", "c": "ACGGTAA"}
-    assert sorted(dataset.alignment) == [b"AC-GNNN", b"AC-GTNA", b"ACGGTAA"]
-    assert not read(saved(">a\nAC-GT\n>b\nACGT\n")).alignment
+    lines = [*dataset.alignment, *dataset.placed.alignment]
+    assert sorted(map(bytes, lines)) == [b"AC-GNNN", b"AC-GTNA", b"ACGGTAA"]
+    assert not len(read(saved(">a\nAC-GT\n>b\nACGT\n")).alignment)
 
 
 def test_dots_are_matches_only_where_they_cannot_be_gaps(saved):

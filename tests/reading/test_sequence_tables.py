@@ -42,7 +42,7 @@ def test_other_columns_and_empty_cells_are_kept(saved):
     ],
 )
 def test_a_short_or_vague_first_sequence_is_no_header(saved, lines):
-    assert len(read(saved("\n".join(lines)))) == len(lines)
+    assert len(read(saved("\n".join(lines))).records.ids) == len(lines)
 
 
 def test_titles_and_headers_are_said_and_keys_settle_columns(saved):
@@ -51,7 +51,7 @@ def test_titles_and_headers_are_said_and_keys_settle_columns(saved):
     )
     with pytest.raises(InputError, match="choose one with sequence_column"):
         read(path)
-    dataset = read(path, sequence_column="reverse", id_column=1)
+    dataset = read(path, sequence_column="reverse", id_column=1, distance="edit")
     assert contents(dataset) == {"A1": "GGGTTT", "A2": "GGGTTA"}
     assert dataset.choices == [
         "In 't.csv', line 2 is the header, after a title (line 1); id_column is 'well', "

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import pytest
 from figures.studies import AWKWARD, analyse, draw_all, without_tree
-from oracles import families
+from oracles import families, masked
 
+from dendroseq import cluster
 from dendroseq.cuts.cutting import cut_tree
 from dendroseq.report import explorer
 from dendroseq.report.notices import notices
 from dendroseq.report.page import write_report
-from dendroseq.settings import resolve
+from dendroseq.settings import Cut
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -66,11 +67,21 @@ def downloaded(page):
 
 
 def pipeline_table(study, clustering, cut):
-    settings = resolve(study.settings.plain() | {"cuts": cut})
+    settings = replace(study.settings, cuts=(Cut(cut),))
     again = cut_tree(replace(study, settings=settings), clustering.linkage, clustering.tree)
-    labels, records = again.partitions[0].labels, study.dataset.records
-    lines = zip(records.ids, records.rows, strict=True)
-    return [["id", cut], *([name, str(labels[row])] for name, row in lines if row >= 0)]
+    labels, ids = again.partitions[0].of_records(study.dataset), study.dataset.records.ids
+    return [["id", cut], *([ids[k], str(labels[k] or "")] for k in study.dataset.listed)]
+
+
+def test_placed_records_follow_the_cut(opened):
+    rng = random.Random(3)
+    sequences = families(rng, 30, 60, 6)
+    sequences[::3] = [masked(one, rng.randint(5, 30), 20) for one in sequences[::3]]
+    result = cluster(sequences, linkages="mean", cuts=3)
+    page = opened(result.study, result.clusterings)
+    for cut in ("3", "0", "12", "k=9"):
+        page.fill("#cut", cut)
+        assert downloaded(page) == pipeline_table(result.study, result.clusterings[0], cut)
 
 
 @pytest.mark.parametrize("cuts", ["auto", "90%"])

@@ -1,7 +1,8 @@
 from dendroseq.machine import machine_memory
+from dendroseq.pipeline import FOUND
 from dendroseq.pipeline.receipts import read_json
 from dendroseq.pipeline.run import SMALL_JOB, planned
-from dendroseq.settings.keys import CUT_EXPORTS, MATRIX_EXPORTS
+from dendroseq.settings.keys import CUT_EXPORTS, TOP_EXPORTS
 
 ENVIRONMENT = str(HERE / "workflow" / "conda.yml")
 OUTDATED = set()  # the files that no receipt vouches for; see docs/architecture.md

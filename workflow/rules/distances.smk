@@ -1,6 +1,7 @@
 # With `tree: false`, the first phase finds only what the pairs within the cuts connect. For max
 # and mean, a second phase then computes the distances inside those components.
 DISTANCES = OUT / "distances.npy" if SETTINGS.tree else WORK / "components.npy"
+NEAREST = WORK / "nearest.msgpack"
 PLAN, PLAN_INSIDE = WORK / "distances/plan.json", WORK / "inside/plan.json"
 
 
@@ -32,6 +33,7 @@ checkpoint plan:
 rule chunk:
     """Compute one chunk into the cache, which stays outside the rule graph."""
     input:
+        dataset=rules.read.output.dataset,
         sequences=rules.read.output.sequences,
         plan=rules.plan.output.plan,
         blocks=rules.plan.output.blocks,
@@ -50,19 +52,21 @@ rule chunk:
     shell:
         """
         {params.job} chunk --phase {wildcards.phase} --number {wildcards.chunk} \
-            --sequences {input.sequences:q} --plan {input.plan:q} --blocks {input.blocks:q} \
+            --dataset {input.dataset:q} --sequences {input.sequences:q} \
+            --plan {input.plan:q} --blocks {input.blocks:q} \
             --output-done {output:q} --threads {threads} --log {log:q}
         """
 
 
 rule distances:
-    """Assemble the matrix, or the components, from the cache."""
+    """Assemble the matrix, or the components, from the cache. Find the placed records' nearest."""
     input:
         dataset=rules.read.output.dataset,
         plan=PLAN,
         chunks=lambda wildcards: chunks_of("distances"),
     output:
         distances=DISTANCES,
+        nearest=NEAREST,
         records=OUT / "sequences.tsv",
         unplanned=WORK / "unplanned.json",
     log:
@@ -80,5 +84,5 @@ rule distances:
         {params.job} distances --dataset {input.dataset:q} \
             --plan {input.plan:q} --output-distances {output.distances:q} \
             --output-records {output.records:q} --output-unplanned {output.unplanned:q} \
-            --threads {threads} --log {log:q}
+            --output-nearest {output.nearest:q} --threads {threads} --log {log:q}
         """

@@ -1,9 +1,12 @@
 rule read:
-    """Parse the input, apply the filters, and merge identical sequences."""
+    """Parse, filter, orient and merge copies; choose the distance, and align if it needs that."""
     input:
         the_input,
     output:
-        dataset=[WORK / "dataset.msgpack", WORK / "numbers.npy", WORK / "checksums.json"],
+        dataset=[
+            *(WORK / name for name in ("dataset.msgpack", "numbers.npy", "alignment.npy")),
+            OUT / FOUND,
+        ],
         sequences=WORK / "sequences.msgpack",
     log:
         WORK / "logs/read.log",

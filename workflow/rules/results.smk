@@ -5,9 +5,9 @@ else:
     PLOTS = [OUT / "{linkage}/sizes"]
 HISTOGRAM = in_each_format(OUT / "histogram") if SETTINGS.tree else []
 CUT_FILES = for_each_cut(*(CUT_EXPORTS[name] for name in SETTINGS.exports if name in CUT_EXPORTS))
-MATRIX_FILES = [OUT / MATRIX_EXPORTS[name] for name in SETTINGS.exports if name in MATRIX_EXPORTS]
+MATRIX_FILES = [OUT / TOP_EXPORTS[name] for name in SETTINGS.exports if name in TOP_EXPORTS]
 
-STUDY = {"dataset": rules.read.output.dataset, "distances": DISTANCES, "plan": PLAN}
+STUDY = {"dataset": rules.read.output.dataset, "distances": [DISTANCES, NEAREST], "plan": PLAN}
 
 
 rule figures:
@@ -90,7 +90,7 @@ if CUT_FILES:
 
 
 rule matrix_exports:
-    """Write the matrix for other tools."""
+    """Write the matrix and the alignment for other tools."""
     input:
         **STUDY,
     output:

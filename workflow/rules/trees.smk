@@ -30,7 +30,7 @@ rule cuts:
     input:
         dataset=rules.read.output.dataset,
         annotation=GROUPS,
-        distances=DISTANCES,
+        distances=[DISTANCES, NEAREST],
         tree=rules.tree.output.tree if SETTINGS.tree else [],
         plan=lambda wildcards: PLAN_INSIDE if looks_inside(wildcards.linkage) else PLAN,
         chunks=lambda wildcards: chunks_of("inside") if looks_inside(wildcards.linkage) else [],

@@ -3,7 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
@@ -14,12 +14,15 @@ from dendroseq.caching import files
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import BLOCK_SECONDS, GRAINS, RUN, SETUP_LETTERS, Block, deal, missing
 from dendroseq.errors import DendroseqError
+from dendroseq.pairwise import sites
 from dendroseq.pairwise.engines import scalar_seconds
-from dendroseq.pairwise.pairs import Pairs, cells_between
+from dendroseq.pairwise.pairs import Pairs, Sequences, cells_between
 from dendroseq.pairwise.scoring import Scoring
+from dendroseq.reading.columns import no_alignment
 
 WORTH_TIMING = 2.0  # seconds: below that, no estimate matters
 SAMPLE_SECONDS = 0.05
+SITE_WEIGHT = 100  # counting a pair takes about as long as aligning two sequences of this length
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class BlockCache(ABC):
     sequences: Sequence[bytes]
     scoring: Scoring
     engine: str
+    alignment: np.ndarray = field(default_factory=no_alignment, kw_only=True)  # for site distances
 
     @property
     @abstractmethod
@@ -45,19 +49,38 @@ class BlockCache(ABC):
 
     @abstractmethod
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
-        """What is kept of a block, as a flat array of whole numbers."""
+        """What is kept of a block, as a flat array."""
+
+    @property
+    def compared(self) -> Sequences:
+        return self.alignment if self.scoring.by_site else self.sequences
 
     @cached_property
     def lengths(self) -> np.ndarray:
         return Pairs(self.sequences).lengths
 
     @cached_property
+    def ambiguous(self) -> np.ndarray:
+        return Pairs(self.sequences).ambiguous
+
+    @property
+    def plainest(self) -> Scoring:
+        """The scoring that says how long these sequences take."""
+        return self.scoring if len(self.ambiguous) else self.scoring.literal
+
+    @cached_property
     def weights(self) -> np.ndarray:
+        if self.scoring.by_site:
+            return np.full(len(self.lengths), SITE_WEIGHT)
         return self.lengths + SETUP_LETTERS
 
     @cached_property
     def keys(self) -> np.ndarray:
-        return files.keys_of(self.sequences)
+        """The order of rows follows from what a key is made of, and no two rows share a key."""
+        if not self.scoring.by_site:
+            return files.keys_of(self.sequences)
+        both = zip(self.sequences, self.alignment, strict=True)
+        return files.keys_of(b"%b %b" % (sequence, line.data) for sequence, line in both)
 
     def stored(self) -> list[Stored]:
         return files.find_blocks(self.folder, self.keys) if self.root else []
@@ -70,13 +93,17 @@ class BlockCache(ABC):
         """The blocks cut up and dealt out in chunks, and the seconds that they take on one core."""
         if not blocks:
             return [], 0.0
-        seconds, pairs = self._seconds(blocks), sum(map(len, blocks))
+        pairs = sum(map(len, blocks))
+        if self.scoring.by_site:
+            seconds = sites.seconds(pairs, self.alignment.shape[1])
+            return deal(blocks, self.weights, seconds, chunks, self.side, 1), seconds
+        seconds = self._seconds(blocks)
         # Tiles of very long sequences take too long to go unsaved. Where rapidfuzz is at all
         # quick, it takes those pairs a few at a time.
         grain = next((g for g in GRAINS if g * g * seconds / pairs < 2 * BLOCK_SECONDS), RUN)
         if self.engine == "rapidfuzz" or (
             self.engine == "auto"
-            and self.scoring.is_bit_parallel
+            and self.plainest.is_bit_parallel
             and min(pairs, RUN * RUN) * seconds / pairs > 2 * BLOCK_SECONDS
         ):
             grain, seconds = 1, replace(self, engine="rapidfuzz")._seconds(blocks)
@@ -88,7 +115,7 @@ class BlockCache(ABC):
         A sample grows, in length and then in number, until it takes long enough to time.
         """
         work, pairs = self.work(blocks), sum(map(len, blocks))
-        if (at_most := scalar_seconds(work, pairs, self.scoring)) < WORTH_TIMING:
+        if (at_most := scalar_seconds(work, pairs, self.plainest)) < WORTH_TIMING:
             return at_most
         block, count, length = max(blocks, key=lambda b: self.work([b])), 4 * RUN, 500
         while True:
@@ -117,7 +144,7 @@ class BlockCache(ABC):
 
     def add(self, block: Block, threads: int) -> Stored:
         """Computes a block and keeps it."""
-        values = self.compute(block.pairs(self.sequences), threads)
+        values = self.compute(block.pairs(self.compared), threads)
         path = files.save_block(self.folder, [self.keys[side] for side in block.sides], values)
         return Stored(path, *block.sides)
 

@@ -10,14 +10,14 @@ import io
 import os
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
-from xxhash import xxh3_128, xxh3_128_digest
+from xxhash import xxh3_64_hexdigest, xxh3_128, xxh3_128_digest
 
 from dendroseq.pairwise.scoring import Scoring
 
@@ -42,10 +42,14 @@ def folder_for(cache_root: Path, scoring: Scoring, content: str) -> Path:
         f"{content},mismatch={scoring.mismatch},gap={scoring.gap},strand={scoring.strand},"
         f"ambiguous={scoring.ambiguous},end_gaps={scoring.end_gaps}"
     )
+    if scoring.by_site:
+        name = f"{content},distance={scoring.distance},per_site={str(scoring.per_site).lower()}"
+    if scoring.frequencies:
+        name += f",frequencies={xxh3_64_hexdigest(np.array(scoring.frequencies).tobytes())}"
     return cache_root / FORMAT / name
 
 
-def keys_of(sequences: Sequence[bytes]) -> np.ndarray:
+def keys_of(sequences: Iterable[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(map(xxh3_128_digest, sequences)), "S16")
 
 
@@ -53,8 +57,9 @@ def save_block(folder: Path, sides: list[np.ndarray], values: np.ndarray) -> Pat
     """`sides` are the keys of its rows and of its columns."""
     for keys in sides:
         _save(folder, "", keys, ".keys.npy")
-    narrow = values.astype(np.min_scalar_type(values.max(initial=0)), copy=False)
-    return _save(folder, _prefix(sides), narrow, ".npy")
+    if values.dtype.kind != "f":
+        values = values.astype(np.min_scalar_type(values.max(initial=0)), copy=False)
+    return _save(folder, _prefix(sides), values, ".npy")
 
 
 def has_block(folder: Path, sides: list[np.ndarray]) -> bool:

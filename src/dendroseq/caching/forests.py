@@ -10,7 +10,7 @@ from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
 from dendroseq.pairwise.pairs import Pairs
-from dendroseq.search.components import connect, forest_of
+from dendroseq.search.components import as_stored, connect, forest_of
 from dendroseq.search.thresholds import Thresholds
 
 
@@ -54,7 +54,7 @@ class ForestCache(BlockCache):
         if self.root:
             searched = self.gather(everyone, self.stored(), take, threads)
         else:
-            forests.append(self.compute(Pairs(self.sequences), threads).reshape(3, -1))
+            forests.append(self.compute(Pairs(self.compared), threads).reshape(3, -1))
             searched = len(Block(everyone))
-        scale = self.thresholds.scale(self.scoring, self.lengths)
-        return connect(forests, scale, self.thresholds), searched
+        stored = as_stored(self.thresholds, self.scoring)
+        return connect(forests, stored.scale(self.scoring, self.lengths), stored), searched

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,6 +28,19 @@ class MatrixCache(BlockCache):
 
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
         return engines.compute(pairs, self.scoring, self.engine, threads)
+
+    def stored(self) -> list[Stored]:
+        """Without ambiguity codes, a pair has one distance whether or not those would match."""
+        found = super().stored()
+        if not self.root or self.scoring.by_site:
+            return found
+        other = "literal" if self.scoring.ambiguous == "iupac" else "iupac"
+        folder = replace(self, scoring=replace(self.scoring, ambiguous=other)).folder
+        if not folder.exists():
+            return found
+        keys = self.keys.copy()
+        keys[self.ambiguous] = b""
+        return found + files.find_blocks(folder, keys)
 
     def matrix(
         self, members: np.ndarray, stored: list[Stored], threads: int
@@ -63,7 +77,7 @@ class MatrixCache(BlockCache):
                 yield members, self.matrix(members, stored, threads)[0]
 
     def _in_memory(self, members: np.ndarray, threads: int) -> np.ndarray:
-        return self.compute(Block(members).pairs(self.sequences), threads)
+        return self.compute(Block(members).pairs(self.compared), threads)
 
     def _components(self, labels: np.ndarray) -> Iterator[tuple[np.ndarray, list[Stored] | None]]:
         """Each component with the stored blocks that touch it, or None if too small to store."""

@@ -1,7 +1,7 @@
 """Find the pairs that the cache lacks, and deal them out in blocks and chunks of equal work."""
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement, product
@@ -10,7 +10,7 @@ import numpy as np
 
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.condensed import pair_count
-from dendroseq.pairwise.pairs import Pairs, cells_between
+from dendroseq.pairwise.pairs import Pairs, Sequences, cells_between
 from dendroseq.settings.keys import MAX_CHUNKS
 
 # Times are on one core.
@@ -43,7 +43,7 @@ class Block:
     def sides(self) -> tuple[np.ndarray, np.ndarray]:
         return self.rows, self.rows if self.columns is None else self.columns
 
-    def pairs(self, sequences: Sequence[bytes]) -> Pairs:
+    def pairs(self, sequences: Sequences) -> Pairs:
         if self.columns is None:
             return Pairs([sequences[i] for i in self.rows.tolist()])
         both = np.concatenate([self.rows, self.columns]).tolist()

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dendroseq.reading.dataset import Dataset
+from dendroseq.search.nearest import UNPLACED
 from dendroseq.settings import Cut
 
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """One entry per cluster, cluster 1 first. Distances are between distinct rows.
+    """One entry per cluster, cluster 1 first. Only the two counts include placed records.
 
     What is undefined or was never computed is NaN, or 0 in `nearest`.
     """
@@ -35,6 +37,7 @@ class Partition:
     cut: Cut
     height: float  # the cut's own, or for `k=` and `auto` that of the last merge made
     labels: np.ndarray  # int64 per row
+    placed: np.ndarray  # int64 per placed sequence: its cluster, or UNPLACED
     summary: Summary
     silhouette: float  # the mean over all rows, or NaN
     agreement: float  # adjusted Rand index with `color_by`, or NaN
@@ -42,6 +45,14 @@ class Partition:
     def __len__(self) -> int:
         """The number of clusters."""
         return len(self.summary.records)
+
+    def of_records(self, dataset: Dataset) -> np.ndarray:
+        """Per input record, its cluster; UNPLACED also for one that was left out."""
+        return dataset.per_record(self.labels, self.placed, UNPLACED)
+
+    def unplaced(self, dataset: Dataset) -> int:
+        """How many placed records got no cluster."""
+        return int((self.placed[dataset.placed.held] == UNPLACED).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Partition, Summary
 from dendroseq.pairwise.matrix import TIE
 from dendroseq.reading.dataset import Dataset
+from dendroseq.search.nearest import UNPLACED
 from dendroseq.settings import Cut
 from dendroseq.study import Study
 
@@ -34,18 +35,36 @@ def partition(
     study: Study, cut: Cut, height: float, groups: np.ndarray, spread: Spread
 ) -> Partition:
     """`groups` holds any integer per row, equal within a cluster."""
-    labels = number_clusters(groups, study.dataset.sizes)
+    dataset, sizes = study.dataset, study.dataset.records.sizes
+    unnumbered = np.unique(groups, return_inverse=True)[1] + 1
+    placed = study.nearest.clusters(unnumbered, height)
+    of_records = dataset.per_record(unnumbered, placed, UNPLACED)
+    abundance = np.zeros(unnumbered.max() + 1, np.int64)
+    np.add.at(abundance, of_records, sizes)
+    lowest = np.unique(unnumbered, return_index=True)[1]
+    order = 1 + np.lexsort((lowest, -abundance[1:]))
+    numbers = np.append(UNPLACED, order).argsort()
+    labels = numbers[unnumbered]
     return Partition(
         cut=cut,
         height=float(height),
         labels=labels,
-        summary=_summary(study.dataset, labels - 1, spread),
+        placed=numbers[placed],
+        summary=_summary(
+            dataset, labels - 1, spread, np.bincount(of_records)[order], abundance[order]
+        ),
         silhouette=float(spread.silhouette.mean()),
-        agreement=_adjusted_rand_index(study, labels),
+        agreement=_adjusted_rand_index(study, numbers[of_records]),
     )
 
 
-def _summary(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> Summary:
+def _summary(
+    dataset: Dataset,
+    cluster: np.ndarray,
+    spread: Spread,
+    records: np.ndarray,
+    abundance: np.ndarray,
+) -> Summary:
     members = np.bincount(cluster)
     order, starts = cluster.argsort(kind="stable"), members.cumsum() - members
 
@@ -63,8 +82,8 @@ def _summary(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> Summary:
     neighbour = each(np.minimum, np.where(closest, spread.neighbour, len(rows)))
 
     return Summary(
-        records=np.bincount(cluster[dataset.records.kept_rows]),
-        abundance=each(np.add, dataset.sizes),
+        records=records,
+        abundance=abundance,
         representative=each(np.minimum, np.where(central, rows, len(rows))),
         diameter=each(np.maximum, spread.farthest),
         mean_distance=each(np.add, spread.total) / np.maximum(members * (members - 1), 1),
@@ -74,16 +93,15 @@ def _summary(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> Summary:
     )
 
 
-def _adjusted_rand_index(study: Study, labels: np.ndarray) -> float:
+def _adjusted_rand_index(study: Study, clusters: np.ndarray) -> float:
     """With `color_by`, over the clustered records that have a group; NaN below two (Hubert and
     Arabie 1985)."""
     if study.annotation.groups is None:
         return np.nan
     codes = {"": 0}
     groups = np.array([codes.setdefault(name, len(codes)) for name in study.annotation.groups])
-    records = study.dataset.records
-    known = records.kept[groups[records.kept] > 0]
-    groups, clusters = groups[known], labels[records.rows[known]]
+    known = (groups > 0) & (clusters != UNPLACED)
+    groups, clusters = groups[known], clusters[known]
     if len(groups) < 2:
         return np.nan
     pairs = pair_count(len(groups))
@@ -98,11 +116,3 @@ def _adjusted_rand_index(study: Study, labels: np.ndarray) -> float:
 def _equal_pairs(values: np.ndarray) -> int:
     counts = np.unique(values, return_counts=True)[1]
     return int(counts @ (counts - 1)) // 2
-
-
-def number_clusters(groups: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Per row, its group's number: from 1, by falling abundance and then by lowest row."""
-    _, lowest, group = np.unique(groups, return_index=True, return_inverse=True)
-    numbers = np.empty(len(lowest), np.int64)
-    numbers[np.lexsort((lowest, -np.bincount(group, sizes)))] = np.arange(1, len(lowest) + 1)
-    return numbers[group]

@@ -68,8 +68,10 @@ def _counts(dataset: Dataset, partition: Partition) -> tuple[list[str], Any]:
     samples = sorted({*own, *divided.samples}, key=natural)
     column = {sample: place for place, sample in enumerate(samples)}
     shape, places = (count, len(samples)), np.array([column[s] for s in divided.samples], np.int32)
-    members = partition.labels[records.kept_rows] - 1, records.kept
-    clusters = sparse.csr_array((np.ones_like(records.kept), members), (len(partition), count))
+    labels = partition.of_records(dataset)
+    inside = np.flatnonzero(labels)
+    members = labels[inside] - 1, inside
+    clusters = sparse.csr_array((np.ones_like(inside), members), (len(partition), count))
     table = clusters @ sparse.csr_array(
         (divided.copies, places[divided.columns], divided.starts), shape
     )

@@ -1,7 +1,9 @@
-"""Representatives as FASTA, and each one's members as VSEARCH's .uc and CD-HIT's .clstr."""
+"""Each representative's members, as VSEARCH's .uc and CD-HIT's .clstr."""
 
 from collections.abc import Iterator
-from itertools import chain, groupby
+from itertools import groupby
+from math import isnan
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,11 +11,14 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dendroseq.cuts.clustering import Partition
-from dendroseq.exports.text import as_words, by_row, cluster_labels, create, pick
-from dendroseq.pairwise.kmers import kmers, strand_support
+from dendroseq.exports.text import as_words, create
+from dendroseq.pairwise.matrix import Scale
+from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.reading.dataset import Dataset
-from dendroseq.reading.letters import reverse_complement
+from dendroseq.reading.dataset import LEFT_OUT
+from dendroseq.reading.letters import ambiguous_count, reverse_complement
+from dendroseq.search.nearest import to_rows
+from dendroseq.settings import Settings
 from dendroseq.study import Study
 
 K = 8  # letters; long enough that the wrong strand shares few by chance
@@ -21,11 +26,11 @@ OPERATIONS = {"equal": "M", "replace": "M", "insert": "I", "delete": "D"}
 
 
 class Variant(NamedTuple):
-    """One row, as it compares with its cluster's representative."""
+    """Records with one sequence, as they compare with their cluster's representative."""
 
     ids: list[str]  # of its records
-    sequence: bytes
-    identity: float  # in %
+    sequence: bytes  # as given
+    identity: float  # in %; NaN if unknown
     strand: str
 
 
@@ -36,7 +41,7 @@ def write_uc(study: Study, partition: Partition, path: Path) -> None:
             file.write(f"S\t{cluster}\t{len(seed)}\t*\t*\t*\t*\t*\t{name}\t*\n")
             for variant in variants:
                 hit = (
-                    f"H\t{cluster}\t{len(variant.sequence)}\t{variant.identity:.1f}\t"
+                    f"H\t{cluster}\t{len(variant.sequence)}\t{_percent(variant.identity, 1)}\t"
                     f"{variant.strand}\t0\t0\t{_alignment(variant, seed, scoring)}"
                 )
                 file.writelines(f"{hit}\t{query}\t{name}\n" for query in variant.ids)
@@ -52,47 +57,79 @@ def write_clstr(study: Study, partition: Partition, path: Path) -> None:
         for cluster, (name, seed, variants) in enumerate(_clusters(study, partition)):
             lines = [f"{len(seed)}{unit}, >{name}... *"]
             for ids, sequence, identity, strand in variants:
-                likeness = f"{strand}/{identity:.2f}%" if nucleotide else f"{identity:.2f}%"
+                likeness = f"{strand}/" * nucleotide + f"{_percent(identity, 2)}%"
                 lines += [f"{len(sequence)}{unit}, >{member}... at {likeness}" for member in ids]
             file.write(f">Cluster {cluster}\n")
             file.writelines(f"{number}\t{line}\n" for number, line in enumerate(lines))
 
 
+def _percent(identity: float, digits: int) -> str:
+    return "*" if isnan(identity) else f"{identity:.{digits}f}"
+
+
 def _clusters(study: Study, partition: Partition) -> Iterator[tuple[str, bytes, list[Variant]]]:
     """Per cluster: its representative's id and sequence, and all of its other records."""
-    dataset, scoring = study.dataset, Scoring.of(study.settings)
-    records, starts = by_row(dataset)
-    word = as_words(dataset.records.ids)
-    ids = list(map(word, pick(dataset.records.ids, records)))
-    rows = np.arange(len(dataset))
-    seeds = partition.summary.representative[partition.labels - 1]
-    distances = study.distances.between(rows, seeds)
-    if not study.settings.normalize:
-        distances = distances / scoring.scale(dataset.lengths).of(rows, seeds)
-    identities = (100 * (1 - distances)).tolist()
+    dataset, records, word = (
+        study.dataset,
+        study.dataset.records,
+        as_words(study.dataset.records.ids),
+    )
+    # Here the placed sequences are numbered on from the rows.
+    sequences, n = dataset.sequences + dataset.placed.sequences, len(dataset)
+    held = dataset.per_record(np.arange(n), np.arange(n, len(sequences)), LEFT_OUT).tolist()
+    labels, identities = partition.of_records(dataset).tolist(), _identities(study, partition)
+    members = sorted(
+        (labels[record], held[record], records.is_turned(record), records.ids[record])
+        for record in np.flatnonzero(labels).tolist()
+    )
+    for label, cluster in groupby(members, key=itemgetter(0)):
+        row = partition.summary.representative[label - 1]
+        name, seed, variants = dataset.names[row], sequences[row], []
+        for (number, turned), alike in groupby(cluster, key=itemgetter(1, 2)):
+            if ids := [word(member[3]) for member in alike if member[3] != name]:
+                sequence = sequences[number]
+                minus = _is_reversed(sequence, seed, study.settings) != turned
+                given = reverse_complement(sequence) if turned else sequence
+                variants.append(Variant(ids, given, identities[number], "-" if minus else "+"))
+        yield word(name), seed, variants
 
-    order = partition.labels.argsort(kind="stable").tolist()
-    for seed_row, members in groupby(order, key=seeds.tolist().__getitem__):
-        name, seed = word(dataset.names[seed_row]), dataset.sequences[seed_row]
-        variants = []
-        for row in members:
-            if others := [other for other in ids[starts[row] : starts[row + 1]] if other != name]:
-                sequence = dataset.sequences[row]
-                strand = _strand(sequence, seed, scoring)
-                variants.append(Variant(others, sequence, identities[row], strand))
-        yield name, seed, variants
+
+def _identities(study: Study, partition: Partition) -> list[float]:
+    """With its representative: of each row, and then of each placed sequence."""
+    dataset, settings = study.dataset, study.settings
+    seeds = partition.summary.representative[np.append(partition.labels, partition.placed) - 1]
+    n, placed = len(dataset), np.flatnonzero(partition.placed)
+    distances = np.full(len(seeds), np.nan)
+    distances[:n] = study.distances.between(np.arange(n), seeds[:n])
+    distances[n + placed] = to_rows(dataset, settings, placed, seeds[n + placed])
+    if not settings.normalize:
+        lengths = Pairs(dataset.sequences + dataset.placed.sequences).lengths
+        scale = Scale(lengths, 1, 0) if settings.by_site else Scoring.of(settings).scale(lengths)
+        distances /= scale.of(np.arange(len(seeds)), seeds)
+    return (100 * (1 - distances)).tolist()
 
 
-def _strand(sequence: bytes, seed: bytes, scoring: Scoring) -> str:
-    if scoring.strand == "plus":
-        return "+"
+def _is_reversed(sequence: bytes, seed: bytes, settings: Settings) -> bool:
+    if settings.strand != "both":
+        return False
     strands = sequence, reverse_complement(sequence)
-    if scoring.is_levenshtein:
-        costs = scoring.gap, scoring.gap, scoring.mismatch
+    if _is_plain(sequence + seed, Scoring.of(settings)):
+        costs = settings.gap, settings.gap, settings.mismatch
         plus, minus = (Levenshtein.distance(one, seed, weights=costs) for one in strands)
-    else:  # rapidfuzz would be misled by overhangs and Ns
-        plus, minus = (-shared for shared in strand_support(sequence, kmers(seed, K), K))
-    return "+" if plus <= minus else "-"
+        return minus < plus
+    # rapidfuzz would be misled by overhangs and Ns.
+    plus, minus = (len(_words(one) & _words(seed)) for one in strands)
+    return minus > plus
+
+
+def _is_plain(letters: bytes, scoring: Scoring) -> bool:
+    """Whether rapidfuzz aligns these as the distance does."""
+    return (scoring if ambiguous_count(letters) else scoring.literal).is_levenshtein
+
+
+def _words(sequence: bytes) -> set[bytes]:
+    found = {sequence[at : at + K] for at in range(len(sequence) - K + 1)}
+    return {word for word in found if b"N" not in word}
 
 
 def _alignment(variant: Variant, seed: bytes, scoring: Scoring) -> str:
@@ -100,7 +137,7 @@ def _alignment(variant: Variant, seed: bytes, scoring: Scoring) -> str:
     query = variant.sequence if variant.strand == "+" else reverse_complement(variant.sequence)
     if query == seed:
         return "="
-    if not scoring.is_levenshtein or scoring.mismatch != scoring.gap:
+    if not _is_plain(query + seed, scoring) or scoring.mismatch != scoring.gap:
         return "*"
     cigar = ""
     steps = Levenshtein.opcodes(query, seed, score_hint=1)
@@ -108,19 +145,3 @@ def _alignment(variant: Variant, seed: bytes, scoring: Scoring) -> str:
         length = sum(max(s.src_end - s.src_start, s.dest_end - s.dest_start) for s in run)
         cigar += f"{length}{letter}" if length > 1 else letter
     return cigar
-
-
-def write_representatives(dataset: Dataset, partition: Partition, path: Path) -> None:
-    """FASTA, cluster 1 first, with the letters as they were given. For sequences only.
-
-    Where the input has `;size=`, every header has it, and it is the cluster's abundance.
-    """
-    summary, records = partition.summary, dataset.records
-    labels = cluster_labels(dataset, partition)
-    sized = any(";size=" in text for text in chain(records.ids, records.descriptions))
-    clusters = zip(labels, summary.representative.tolist(), summary.abundance.tolist(), strict=True)
-    with create(path) as file:
-        for cluster, (label, row, copies) in enumerate(clusters, 1):
-            letters = dataset.spellings.get(row, dataset.sequences[row]).decode()
-            name = f"{label.removesuffix(';')};size={copies}" if sized else label
-            file.write(f">{name} cluster={cluster} abundance={copies}\n{letters}\n")

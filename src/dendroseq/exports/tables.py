@@ -6,8 +6,11 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.exports.text import cells, create, numerals, pick, write_lines
-from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.reading.dataset import LEFT_OUT, Dataset, with_note
+from dendroseq.search.nearest import UNPLACED, Nearest
+from dendroseq.settings import Settings
 from dendroseq.study import needs_tree
+from dendroseq.words import examples
 
 Table = dict[str, list[str] | np.ndarray]
 """Columns of one length: text as lists, numbers as arrays."""
@@ -15,23 +18,27 @@ Table = dict[str, list[str] | np.ndarray]
 LINES_AT_ONCE = 65_536
 
 
-def sequence_table(dataset: Dataset) -> Table:
-    records = dataset.records
+def sequence_table(dataset: Dataset, settings: Settings, nearest: Nearest) -> Table:
+    records, notes = dataset.records, list(dataset.records.notes)
+    for record, sequence in zip(dataset.placed.records, dataset.placed.held, strict=True):
+        notes[record] = with_note(notes[record], _outlook(dataset, settings, nearest, sequence))
     return {
         "id": records.ids,
         "sample": records.samples,
         "row": _unless(records.rows, LEFT_OUT),
         "length": records.lengths,
         "size": records.sizes,
-        "note": records.notes,
+        "note": notes,
         "description": records.descriptions,
     }
 
 
 def cluster_table(dataset: Dataset, clustering: Clustering) -> Table:
-    rows = dataset.records.kept_rows
-    table: Table = {"id": pick(dataset.records.ids, dataset.records.kept)}
-    return table | {str(found.cut): found.labels[rows] for found in clustering.partitions}
+    listed = dataset.listed
+    table: Table = {"id": pick(dataset.records.ids, listed)}
+    for found in clustering.partitions:
+        table[str(found.cut)] = _unless(found.of_records(dataset)[listed], UNPLACED)
+    return table
 
 
 def summary_table(dataset: Dataset, partition: Partition) -> Table:
@@ -61,6 +68,19 @@ def write_table(table: Table, path: Path) -> None:
             parts = (column[start : start + LINES_AT_ONCE] for column in table.values())
             texts = [cells(p) if isinstance(p, list) else numerals(p).tolist() for p in parts]
             write_lines(file, zip(*texts, strict=True))
+
+
+def _outlook(dataset: Dataset, settings: Settings, nearest: Nearest, sequence: int) -> str:
+    """At which cuts a placed sequence gets no cluster, and why."""
+    names, distance = pick(dataset.names, nearest.of(sequence)), nearest.distances[sequence]
+    if not names:
+        lacking = "has a known distance to it" if settings.tree else "is known to be within a cut"
+        return f"unplaced: no record in the tree {lacking}"
+    where = [f"below {distance:.4g}"] * bool(distance) + ["that part those"] * (len(names) > 1)
+    found = f"{'nearest is' if len(names) == 1 else 'a tie between'} {examples(names)}"
+    return f"{found} at {distance:.4g}" + f", so unplaced at cuts {' or '.join(where)}" * bool(
+        where
+    )
 
 
 def _unless(numbers: np.ndarray, missing: int) -> np.ndarray:

@@ -87,7 +87,7 @@ def _bin_edges(study: Study, distances: np.ndarray) -> np.ndarray:
     largest = float(distances.max(initial=0)) or 1
     width = largest / np.clip(2 * np.sqrt(len(distances)), 10, MOST_BINS)
     start = 0.0
-    if study.dataset.kind == "sequences":
+    if study.dataset.kind == "sequences" and study.matrix.values.dtype.kind != "f":
         scale, middle = study.matrix.scale, len(study.dataset) // 2
         step = np.gcd(study.settings.mismatch, study.settings.gap)
         step = step / scale.of(middle, middle) if scale else step

@@ -1,15 +1,15 @@
 """Choose the engine for a piece of work, run it, and check the kernel against a second method."""
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations, product
+from itertools import combinations, groupby, product
 from typing import Any
 
 import numpy as np
 
-from dendroseq.errors import DendroseqError, InputError
+from dendroseq.errors import DendroseqError, InputError, SettingsError
 from dendroseq.machine import require_memory, thread_count
 from dendroseq.pairwise import scalar
-from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.pairs import Pairs, Sequences
 from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import cleaned
@@ -18,6 +18,8 @@ from dendroseq.settings import resolve
 KERNEL_CALL = 5e-4  # seconds to set the kernel to work
 THREADED = 1e-3  # seconds of work from which threads repay starting them
 PAIRS_PER_TILE = 36  # that rapidfuzz does on one thread while the kernel sweeps a tile
+FEW_AMBIGUOUS = 0.02  # of the sequences: computing their pairs twice costs next to nothing
+AMENDED_AT_ONCE = 256
 CHECKED_PAIRS = 4
 MOST_CELLS = 10**7  # that rapidfuzz is asked to visit one by one, as a check
 
@@ -40,9 +42,11 @@ def distances(
     are the config keys of the same names. `threads` defaults to all available cores.
     """
     settings = resolve(
-        {"mismatch": mismatch, "gap": gap, "strand": strand, "ambiguous": ambiguous}
+        {"mismatch": mismatch, "gap": gap, "strand": strand or "plus", "ambiguous": ambiguous}
         | {"end_gaps": end_gaps, "engine": engine, "normalize": normalize}
     )
+    if settings.strand == "orient":
+        raise SettingsError("strand: 'orient' is a step of dendroseq.read; here, use plus or both")
     sequences, nucleotide = cleaned(seqs)
     scoring = Scoring.of(settings)
     if not nucleotide and (scoring.strand == "both" or scoring.ambiguous == "iupac"):
@@ -67,8 +71,58 @@ def distances(
 
 def compute(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.ndarray:
     """The distance of each pair, in the narrowest type that is safe for these lengths."""
+    if scoring.ambiguous == "iupac":
+        if not len(pairs.ambiguous):
+            return compute(pairs, scoring.literal, engine, threads)
+        few = len(pairs.ambiguous) <= max(1, FEW_AMBIGUOUS * len(pairs.sequences))
+        if engine == "rapidfuzz" or (engine == "auto" and few and scoring.literal.is_bit_parallel):
+            out = compute(pairs, scoring.literal, engine, threads)
+            _amend_ambiguous(out, pairs, scoring, threads)
+            return out
+    return _with_one_engine(pairs, scoring, engine, threads)
+
+
+def each(first: Sequences, second: Sequences, scoring: Scoring, threads: int) -> np.ndarray:
+    """Each of `first` against its counterpart. Quickest where equal counterparts are adjacent."""
+    found, waiting = np.empty(len(first)), np.arange(len(first))
+    if scoring.literal.is_levenshtein:
+        found[:] = scalar.each(first, second, scoring.literal, threads=threads)
+        if scoring.is_levenshtein:
+            return found
+        waiting = np.union1d(Pairs(first).ambiguous, Pairs(second).ambiguous)
+    for _, run in groupby(waiting.tolist(), key=lambda k: bytes(second[k])):
+        places = list(run)
+        pairs = Pairs([*(first[k] for k in places), second[places[0]]], len(places))
+        found[places] = _with_one_engine(pairs, scoring, "auto", threads)
+    return found
+
+
+def _amend_ambiguous(out: np.ndarray, pairs: Pairs, scoring: Scoring, threads: int) -> None:
+    """rapidfuzz can't match ambiguity codes, so the pairs that have any are computed again."""
+    n, split = len(pairs.sequences), pairs.split
+    sides = [(range(n), range(n))]
+    if split:
+        sides = [(range(split), range(split, n)), (range(split, n), range(split))]
+    for side, others in sides:
+        ambiguous = pairs.ambiguous[(side.start <= pairs.ambiguous) & (pairs.ambiguous < side.stop)]
+        for start in range(0, len(ambiguous), AMENDED_AT_ONCE):
+            rows = ambiguous[start : start + AMENDED_AT_ONCE].tolist()
+            again = Pairs([pairs.sequences[k] for k in (*rows, *others)], len(rows))
+            lines = _with_one_engine(again, scoring, "auto", threads).reshape(len(rows), -1)
+            for row, line in zip(rows, lines, strict=True):
+                partners = np.arange(others.start, others.stop)
+                partners, line = partners[partners != row], line[partners != row]
+                out[pairs.offsets[np.minimum(row, partners)] + np.maximum(row, partners)] = line
+
+
+def _with_one_engine(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.ndarray:
     out = np.empty(len(pairs), scoring.dtype(pairs.lengths))
     if not len(out):
+        return out
+    if scoring.by_site:
+        from dendroseq.pairwise import sites
+
+        sites.fill(out, pairs, scoring, threads if len(pairs) > sites.COLUMNS**2 else 1)
         return out
     seconds = scalar_seconds(pairs.cells, len(pairs), scoring)
     threads = threads if seconds > THREADED else 1

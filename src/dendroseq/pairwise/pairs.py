@@ -1,15 +1,19 @@
 """A piece of work: all pairs within a list of sequences, or all pairs between two lists."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement, pairwise, product
+from typing import Any
 
 import numpy as np
 
 from dendroseq.condensed import members_of, pair_count, row_offsets
+from dendroseq.reading.letters import ambiguous_count
 
 SIDE = 4096  # sequences along a square: its distances fit the CPU's cache as they are put in order
+
+Sequences = Any
+"""A list of bytes; for site distances, the lines of an alignment, as an array or a list."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +21,7 @@ class Pairs:
     """With `split`, each sequence before it against each from it on, row by row. Without, every
     pair in condensed order."""
 
-    sequences: Sequence[bytes]
+    sequences: Sequences
     split: int | None = None
 
     def __len__(self) -> int:
@@ -39,6 +43,11 @@ class Pairs:
     def cells(self) -> float:
         columns = None if self.split is None else self.lengths[self.split :]
         return cells_between(self.lengths[: self.split], columns)
+
+    @cached_property
+    def ambiguous(self) -> np.ndarray:
+        """The sequences that hold more than A, C, G and T."""
+        return np.flatnonzero([*map(ambiguous_count, self.sequences)])
 
     def squares(self, widening: int = 1) -> list[tuple[range, range]]:
         """Rows and columns that together hold each pair once; the same range for a triangle."""

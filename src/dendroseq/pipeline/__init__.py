@@ -2,3 +2,4 @@
 
 WORK = ".dendroseq"
 """The folder in `outdir` for logs and working files."""
+FOUND = f"{WORK}/found.json"  # what `read` found: the checksums of its files, and its findings

@@ -9,6 +9,7 @@ import numpy as np
 from dendroseq.condensed import pair_count
 from dendroseq.exports.square import MAX_RECORDS
 from dendroseq.machine import require_disk
+from dendroseq.pairwise.pairs import SIDE
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.dataset import Dataset
 from dendroseq.settings import Settings
@@ -18,6 +19,7 @@ from dendroseq.words import counted, size_in_words, time_in_words
 BASE_BYTES = 600e6  # Python with its libraries, and blocks or a figure
 DATASET_GROWTH = 8  # from its file to Python objects, and tables made of them
 KERNEL_BYTES = 4000  # per letter of the longest sequence, for all threads
+SITE_BYTES = 4  # per letter of a block's alignment: itself, and its bit planes
 FOREST_BYTES = 200  # per sequence on disk: its key and its edges, in several blocks
 TREE_SECONDS = 2e-8  # per pair, for a tree and its cuts
 EXPORT_SECONDS = 1e-7  # per pair of records
@@ -43,6 +45,8 @@ class Estimate:
     def resources(self, slowest_chunk: float) -> dict[str, dict[str, int]]:
         """For each kind of job."""
         kernel = KERNEL_BYTES * int(self.dataset.lengths.max(initial=0))
+        if self.settings.by_site:
+            kernel = SITE_BYTES * self.dataset.alignment[: 2 * SIDE].size
         records = min(len(self.dataset.records.ids), MAX_RECORDS)
         threads = {"threads": min(8, 1 + int(self._tree_seconds))}
         return {

@@ -15,10 +15,11 @@ from dendroseq import stages
 from dendroseq.caching.files import npy_parts
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.pipeline import WORK
-from dendroseq.pipeline.receipts import Receipts, fingerprints
+from dendroseq.pipeline.receipts import Found, Receipts, fingerprints
 from dendroseq.reading.annotation import Annotation
 from dendroseq.reading.dataset import Dataset
-from dendroseq.settings import Settings, resolve
+from dendroseq.search.nearest import Nearest
+from dendroseq.settings import Settings, resolve, settle
 from dendroseq.study import Distances, Study
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ T = TypeVar("T")
 class Job:
     rule: str
     flags: dict[str, list[str]]
-    settings: Settings
+    given: Settings  # before the input has settled any
     local: bool  # whether all jobs run on this machine
     started: float  # when the run did
 
@@ -65,22 +66,29 @@ class Job:
         return int(self.flags.get("threads", [1])[0])
 
     @cached_property
-    def checksums(self) -> list[dict[str, str]]:
-        """Of the input files, as `read` found them."""
-        return load((self.paths("dataset") or self.outputs("dataset"))[2], list)
+    def found(self) -> Found:
+        return Found.at((self.paths("dataset") or self.outputs("dataset"))[-1])
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settle(self.given, self.found.findings)
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
-        return fingerprints(self.settings, self.checksums)
+        return fingerprints(self.given, self.found)
 
     @property
     def cache(self) -> Path:
-        return Path(self.settings.cache)
+        return Path(self.given.cache)
 
     @cached_property
     def dataset(self) -> Dataset:
-        records, numbers, _ = self.paths("dataset")
-        return replace(load(records, Dataset), numbers=mapped(numbers))
+        records, numbers, *_ = self.paths("dataset")
+        return replace(load(records, Dataset), numbers=mapped(numbers), alignment=self.alignment)
+
+    @property
+    def alignment(self) -> np.ndarray:
+        return mapped(self.paths("dataset")[2])
 
     @cached_property
     def distances(self) -> Distances:
@@ -90,7 +98,8 @@ class Job:
     @cached_property
     def study(self) -> Study:
         annotation = load(self.path("annotation"), Annotation)
-        return Study(self.settings, self.dataset, annotation, self.distances)
+        nearest = load(self.paths("distances")[1], Nearest)
+        return Study(self.settings, self.dataset, annotation, self.distances, nearest)
 
     @cached_property
     def clusterings(self) -> list[Clustering]:

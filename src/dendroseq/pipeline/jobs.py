@@ -7,7 +7,7 @@ import logging
 import platform
 import shutil
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib import import_module
 from importlib.metadata import version
 from itertools import accumulate
@@ -21,7 +21,8 @@ from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.caching.plan import GRAINS, Block, missing
 from dendroseq.condensed import pair_count
-from dendroseq.exports import abundance, members, network, square, tables
+from dendroseq.cuts.clustering import Partition
+from dendroseq.exports import abundance, fasta, members, network, square, tables
 from dendroseq.exports.newick import write_newick
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.engines import scalar_seconds
@@ -30,8 +31,11 @@ from dendroseq.pipeline.estimate import Estimate
 from dendroseq.pipeline.job import Job, load, mapped, save
 from dendroseq.pipeline.receipts import Receipts, input_checksums
 from dendroseq.reading import annotation
+from dendroseq.reading.columns import no_alignment
+from dendroseq.reading.dataset import Dataset
+from dendroseq.search.nearest import nearest_rows
 from dendroseq.settings import resolve
-from dendroseq.study import Study, needs_tree
+from dendroseq.study import Study, choices, needs_tree
 from dendroseq.words import counted, time_in_words
 
 log = logging.getLogger(__name__)
@@ -63,27 +67,29 @@ def preload() -> None:
 def compile_ahead() -> None:
     """For the server, on first use: compiles the cuts while the jobs before them are at work."""
     logging.disable()  # the job that has to wait says so
-    settings = resolve({})
-    dataset = stages.read(settings, ["A", "AC", "CCCC"])
+    settings, dataset = stages.read(resolve({}), ["A", "AC", "CCCC"])
     matrix = stages.distances(settings, dataset, np.array([1, 4, 3]), 1)
     study = Study(settings, dataset, annotation.annotate(dataset, settings), matrix)
     stages.cut(study, "min", stages.build(dataset, matrix, "min"), None, 1)
 
 
 def read(job: Job) -> None:
-    stored, numbers, checksums = job.outputs("dataset")
-    save(checksums, input_checksums(job.settings))
-    dataset = stages.read(job.settings)
-    choices = dataset.choices
-    if Path(job.settings.metadata or ".").exists():  # a parent workflow may not have made it yet
-        choices = choices + annotation.annotate(dataset, job.settings).choices  # or it fails now
-    save(stored, replace(dataset, numbers=np.empty(0)))
+    stored, numbers, alignment, found = job.outputs("dataset")
+    checksums = input_checksums(job.given)
+    settings, dataset = stages.read(job.given)
+    annotated = None
+    if Path(settings.metadata or ".").exists():  # a parent workflow may not have made it yet
+        annotated = annotation.annotate(dataset, settings)  # or it fails now
+    save(found, {"inputs": checksums, "findings": asdict(dataset.findings)})
+    save(stored, replace(dataset, numbers=np.empty(0), alignment=no_alignment()))
     save(numbers, dataset.numbers)
+    save(alignment, dataset.alignment)
     save(job.output("sequences"), dataset.sequences)
     records, copies = len(dataset.records.ids), int(dataset.records.sizes.sum())
     total = f" with {copies:,} copies" if copies != records else ""
-    log.info(f"Read {counted(records, 'record')}{total}, {len(dataset):,} distinct.")
-    for choice in choices:
+    distinct = len(dataset) + len(dataset.placed.sequences)
+    log.info(f"Read {counted(records, 'record')}{total}, {distinct:,} distinct.")
+    for choice in choices(settings, dataset, annotated):
         log.info(choice)
 
 
@@ -155,7 +161,10 @@ def distances(job: Job) -> None:
     measured, computed = stages.measure(job.settings, job.dataset, job.cache, job.threads)
     save(job.output("distances"), measured)
     save(job.output("unplanned"), {"pairs": computed})
-    tables.write_table(tables.sequence_table(job.dataset), job.output("records"))
+    nearest = nearest_rows(job.dataset, job.settings, job.threads)
+    save(job.output("nearest"), nearest)
+    records = tables.sequence_table(job.dataset, job.settings, nearest)
+    tables.write_table(records, job.output("records"))
 
 
 def tree(job: Job) -> None:
@@ -176,7 +185,7 @@ def cuts(job: Job) -> None:
     for path in job.outputs("summaries"):
         tables.write_table(tables.summary_table(dataset, clustering.at(path.parent.name)), path)
     for path in job.outputs("representatives"):
-        members.write_representatives(dataset, clustering.at(path.parent.name), path)
+        fasta.write_representatives(dataset, clustering.at(path.parent.name), path)
 
 
 def figures(job: Job) -> None:
@@ -194,9 +203,12 @@ def exports(job: Job) -> None:
 
 
 def matrix_exports(job: Job) -> None:
-    square.check_size(job.settings, job.dataset)
+    stages.check_exports(job.settings, job.dataset)
     for path in job.outputs("exports"):
-        WRITERS[path.name](job.dataset, job.distances, path)
+        if path.name == "alignment.fa":
+            fasta.write_alignment(job.dataset, path)
+        else:
+            WRITERS[path.name](job.dataset, job.distances, path)
 
 
 def summary(job: Job) -> None:
@@ -223,10 +235,16 @@ def summary(job: Job) -> None:
         f"{counted(record['pairs_computed'], 'pair')} {verb}, {record['pairs_reused']:,} reused."
     ]
     for clustering in job.clusterings:
-        found = (f"{counted(len(p), 'cluster')} at {p.cut}" for p in clustering.partitions)
+        found = (_outcome(job.dataset, partition) for partition in clustering.partitions)
         lines.append(f"  {clustering.linkage}: {', '.join(found)}")
     lines += [f"Note: {notice}" for notice in noticed]
     log.info("\n".join([*lines, f"Results are in {job.settings.outdir}; start with report.html."]))
+
+
+def _outcome(dataset: Dataset, partition: Partition) -> str:
+    unplaced = partition.unplaced(dataset)
+    found = f"{counted(len(partition), 'cluster')} at {partition.cut}"
+    return found + f" ({counted(unplaced, 'record')} unplaced; see sequences.tsv)" * bool(unplaced)
 
 
 def _run_record(job: Job) -> dict[str, Any]:
@@ -239,7 +257,7 @@ def _run_record(job: Job) -> dict[str, Any]:
         "settings": job.settings.plain(),
         "versions": {"dendroseq": __version__, "python": platform.python_version()}
         | {name: version(name) for name in LIBRARIES},
-        "inputs": job.checksums,
+        "inputs": job.found.inputs,
         "records": len(job.dataset.records.ids),
         "choices": job.study.choices,
         "rows": len(job.dataset),
@@ -251,11 +269,11 @@ def _run_record(job: Job) -> dict[str, Any]:
 def _cache(job: Job, sequences: list[bytes]) -> BlockCache:
     searching = not job.settings.tree and job.value("phase") == "distances"
     return (stages.forest_cache if searching else stages.matrix_cache)(
-        job.settings, sequences, job.cache
+        job.settings, sequences, job.alignment, job.cache
     )
 
 
 def _with_quick_start(cache: BlockCache, blocks: list[Block]) -> BlockCache:
-    seconds = scalar_seconds(cache.work(blocks), sum(map(len, blocks)), cache.scoring)
-    small = cache.engine == "auto" and cache.scoring.is_levenshtein and seconds < WORTH_THE_KERNEL
+    seconds = scalar_seconds(cache.work(blocks), sum(map(len, blocks)), cache.plainest)
+    small = cache.engine == "auto" and cache.plainest.is_levenshtein and seconds < WORTH_THE_KERNEL
     return replace(cache, engine="rapidfuzz") if small else cache

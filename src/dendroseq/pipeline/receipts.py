@@ -18,17 +18,34 @@ from xxhash import xxh3_128
 
 from dendroseq.bundle import source_digest
 from dendroseq.pipeline import WORK
-from dendroseq.reading.files import input_files
+from dendroseq.reading.files import input_files, reference_file
 from dendroseq.reading.text import sniff
-from dendroseq.settings import Settings
+from dendroseq.settings import Findings, Settings, settle
 
 REPORT_FILES = ("report.html", "run.json")
+
+
+class Found(NamedTuple):
+    """What `read` found. It is small, so that any job and the Snakefile can look it up."""
+
+    inputs: list[dict[str, str]]  # as `input_checksums` gives them
+    findings: Findings
+
+    @classmethod
+    def at(cls, path: Path) -> "Found":
+        """A file that is gone or damaged gives defaults: then `read` has to run again anyway."""
+        stored = read_json(path)
+        with suppress(KeyError, TypeError):
+            found = stored["findings"] | {"frequencies": tuple(stored["findings"]["frequencies"])}
+            return cls(stored["inputs"], Findings(**found))
+        return cls([], Findings())
 
 
 def files_read(settings: Settings) -> list[Path]:
     """What the dataset is made from. `select` may look a field up in the metadata."""
     metadata = "=" in (settings.select or "") and settings.metadata
-    return input_files(settings)[0] + [Path(name) for name in (settings.counts, metadata) if name]
+    names = settings.counts, metadata, reference_file(settings)
+    return input_files(settings)[0] + [Path(name) for name in names if name]
 
 
 def input_checksums(settings: Settings) -> list[dict[str, str]]:
@@ -38,8 +55,10 @@ def input_checksums(settings: Settings) -> list[dict[str, str]]:
     ]
 
 
-def fingerprints(settings: Settings, inputs: list[dict[str, str]]) -> dict[str, str]:
+def fingerprints(given: Settings, found: Found) -> dict[str, str]:
     """For each rule or job that leaves receipts. A key counts wherever it is not excused."""
+    settings, inputs = settle(given, found.findings), found.inputs
+    raw = set() if settings.by_site or found.findings.placing else {"normalize"}
     logistics = {"outdir", "cache", "engine", "chunks", "linkages"}
     looks = {"label_by", "figure_formats"}
     clusters = {"cuts", "metadata", "color_by"}
@@ -49,7 +68,7 @@ def fingerprints(settings: Settings, inputs: list[dict[str, str]]) -> dict[str, 
         "read": after_tree | {"normalize", "mismatch", "gap", "metric", "tree"},
         "annotate-groups": after_cuts | {"cuts"},
         "annotate-labels": after_cuts - looks | {"cuts"},
-        "distances": after_tree | {"normalize"} if settings.tree else after_tree - {"cuts"},
+        "distances": after_tree | raw if settings.tree else after_tree - {"cuts"},
         "tree": after_tree,
         "cuts": after_cuts,
         "figures": after_cuts - looks,
@@ -59,6 +78,7 @@ def fingerprints(settings: Settings, inputs: list[dict[str, str]]) -> dict[str, 
         "summary": set(),
     }
     values = settings.plain() | {"source": source_digest(), "checksums": inputs}
+    values["asked"] = given.distance, given.reference, given.min_overlap, given.ambiguous
     # Asking for an OTU table makes samples of a table's columns.
     values["by sample"] = settings.wants_otu_table and any(
         file["format"] in ("table", "xlsx") for file in inputs

@@ -14,15 +14,16 @@ from typing import Any
 
 from dendroseq.bundle import PACKAGE
 from dendroseq.errors import DendroseqError, InputError, SettingsError
-from dendroseq.pipeline import WORK, server
+from dendroseq.pipeline import FOUND, WORK, server
 from dendroseq.pipeline.receipts import (
+    Found,
     Receipts,
     files_read,
     fingerprints,
     input_checksums,
     read_json,
 )
-from dendroseq.reading.files import is_pipe
+from dendroseq.reading.files import is_pipe, reference_file
 from dendroseq.settings import Settings, resolve
 from dendroseq.settings.keys import EXPORTS, TABLE_KEYS
 
@@ -56,6 +57,7 @@ def absolute(settings: Settings) -> Settings:
         input=tuple(map(locate, settings.input)),
         metadata=settings.metadata and locate(settings.metadata),
         counts=settings.counts and locate(settings.counts),
+        reference=locate(file) if (file := reference_file(settings)) else settings.reference,
         outdir=str(Path(settings.outdir).resolve()),
         cache=locate(settings.cache),
     )
@@ -81,7 +83,8 @@ def current_files(settings: Settings) -> set[str]:
     receipts = Receipts(Path(settings.outdir))
     if not receipts.listed():
         return set()
-    return receipts.current(fingerprints(settings, input_checksums(settings)).values())
+    found = Found(input_checksums(settings), Found.at(Path(settings.outdir, FOUND)).findings)
+    return receipts.current(fingerprints(settings, found).values())
 
 
 @dataclass(frozen=True)

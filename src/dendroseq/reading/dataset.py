@@ -8,8 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from dendroseq.errors import InputError
+from dendroseq.reading.columns import no_alignment
+from dendroseq.settings import Findings
 
 LEFT_OUT = -1
+TURNED = "reverse-complemented to match its relatives"
+
+
+def with_note(note: str, more: str) -> str:
+    return f"{note}; {more}" if note else more
 
 
 class Counts(NamedTuple):
@@ -32,8 +39,8 @@ class Records:
     ids: list[str]  # unique
     samples: list[str]
     descriptions: list[str]  # the header after the id
-    notes: list[str]  # why a record was left out or renamed, else empty
-    rows: np.ndarray  # int64; LEFT_OUT for a record that is not clustered
+    notes: list[str]  # why a record was left out, turned, placed or renamed, else empty
+    rows: np.ndarray  # int64; LEFT_OUT for a record that builds no tree
     lengths: np.ndarray  # int64; 0 for points and matrices
     sizes: np.ndarray  # int64; the copies that the record stands for
     given_ids: dict[int, str] = field(default_factory=dict)  # record -> its id before renaming
@@ -49,6 +56,9 @@ class Records:
         """The row of each of those."""
         return self.rows[self.kept]
 
+    def is_turned(self, record: int) -> bool:
+        return TURNED in self.notes[record]
+
     def headers(self) -> list[str]:
         """Each record's id as given, with its description."""
         return [
@@ -59,7 +69,17 @@ class Records:
         ]
 
     def __repr__(self) -> str:
-        return f"<Records: {len(self.ids):,}, {len(self.ids) - len(self.kept):,} of them left out>"
+        return f"<Records: {len(self.ids):,}, {len(self.kept):,} of them with a row>"
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """The records that build no tree, and get their clusters from those that do."""
+
+    records: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # rising
+    held: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # each one's sequence
+    sequences: list[bytes] = field(default_factory=list)  # distinct, and sorted as rows are
+    alignment: np.ndarray = field(default_factory=no_alignment)  # all gaps where none fitted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +101,9 @@ class Dataset:
     spellings: dict[int, bytes] = field(default_factory=dict)  # a row's letters as given, if other
     nucleotide: bool = False
     numbers: np.ndarray = field(default_factory=lambda: np.empty(0))  # points, or ready distances
-    alignment: list[bytes] = field(default_factory=list)  # per row, with gaps, if it came aligned
+    alignment: np.ndarray = field(default_factory=no_alignment)  # rows x columns: letters and gaps
+    placed: Placed = field(default_factory=Placed)
+    findings: Findings = field(default_factory=Findings)
     unlisted: float = 0.0  # the distance that stands for the pairs that a ready list lacks, if any
     most_errors: float = 0.0  # that a FASTQ read among the rows may be expected to have
 
@@ -94,6 +116,22 @@ class Dataset:
     def lengths(self) -> np.ndarray:
         """Of each row's sequence."""
         return np.fromiter(map(len, self.sequences), np.int64, len(self.sequences))
+
+    @property
+    def listed(self) -> np.ndarray:
+        """The records that were not left out: those with a row, and the placed."""
+        return np.sort(np.concatenate([self.records.kept, self.placed.records]))
+
+    @property
+    def copies(self) -> int:
+        """In those records."""
+        return int(self.records.sizes[self.listed].sum())
+
+    def per_record(self, of_rows: np.ndarray, of_placed: np.ndarray, blank: int) -> np.ndarray:
+        """From a value for each row and each placed sequence. `blank` is for the left out."""
+        values = np.append(of_rows, blank)[self.records.rows]
+        values[self.placed.records] = of_placed[self.placed.held]
+        return values
 
     def __len__(self) -> int:
         """The number of rows."""
@@ -108,7 +146,7 @@ class Dataset:
 
     def __repr__(self) -> str:
         rows = {"sequences": "distinct sequences", "points": "distinct points"}
-        left_out = len(self.records.ids) - len(self.records.kept)
+        left_out = len(self.records.ids) - len(self.listed)
         return (
             f"<Dataset: {len(self):,} {rows.get(self.kind, 'matrix rows')} "
             f"from {len(self.records.ids):,} records, {left_out:,} left out>"

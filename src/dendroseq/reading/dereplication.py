@@ -1,15 +1,19 @@
-"""From collected records to a dataset: filter, merge the copies, and put the rows in order."""
+"""From collected records to a dataset: filter, orient, merge copies, and put the rows in order."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters
 from dendroseq.reading.annotation import selected
-from dendroseq.reading.dataset import LEFT_OUT, Dataset
-from dendroseq.reading.letters import ambiguous_count
+from dendroseq.reading.columns import no_alignment, stacked
+from dendroseq.reading.dataset import LEFT_OUT, TURNED, Dataset
+from dendroseq.reading.orientation import reversed_among
 from dendroseq.reading.records import Collection, counting_advice
+from dendroseq.settings import Settings
+from dendroseq.settings.keys import SITE_DISTANCES
 from dendroseq.words import counted, examples, quoted
 
 KEPT = 0
@@ -17,93 +21,147 @@ NOTE = "left out: "
 EMPTY = "without letters"
 
 
+class Filters:
+    """Per record, KEPT or the index of the first reason to leave it out."""
+
+    def __init__(self, records: int) -> None:
+        self.verdicts, self.reasons = np.full(records, KEPT, np.uint8), [""]
+
+    @property
+    def kept(self) -> np.ndarray:
+        return self.verdicts == KEPT
+
+    def leave_out(self, records: np.ndarray, reason: str) -> None:
+        self.verdicts[records & self.kept] = len(self.reasons)
+        self.reasons.append(reason)
+
+
 def dereplicate(collection: Collection, source: str) -> Dataset:
     if not collection.spelled:
         raise InputError(f"{source}: holds no sequences; is it empty, or the wrong file?")
-    spelled = np.array(collection.spelled, np.int64)
+    settings, sizes = collection.settings, np.array(collection.sizes)
+    spelled, given = np.array(collection.spelled, np.int64), list(collection.spellings)
     nucleotide = _is_nucleotide(collection, source)
 
-    def plain(given: bytes) -> bytes:
-        known = letters.with_unknowns(given, nucleotide)
-        return letters.as_dna(known) if nucleotide else known
-
-    cleaned = list(map(plain, collection.cleaned))
-    distinct = sorted(set(cleaned))
-    distinct.sort(key=len)
-    place = {sequence: number for number, sequence in enumerate(distinct)}
-    held = np.fromiter(map(place.__getitem__, cleaned), np.int64)[spelled]
-    lengths = np.fromiter(map(len, distinct), np.int64)
-
-    verdicts, reasons = _filtered(collection, distinct, lengths, held)
-    kept = verdicts == KEPT
+    # Record i holds `distinct[held[i]]`.
+    distinct, places = _distinct([_plain(one, nucleotide) for one in collection.cleaned])
+    held, filters = places[spelled], Filters(len(spelled))
+    lengths = np.fromiter(map(len, distinct), np.int64)[held]
+    _filter_records(filters, collection, sizes, lengths)
+    turned = np.zeros(len(held), bool)
+    if nucleotide and settings.strand == "orient":
+        distinct, held, turned = _oriented(distinct, held, sizes * filters.kept)
+    _filter_sequences(filters, settings, sizes, lengths, held)
+    kept = filters.kept
     if not kept.all():
-        _report_losses(collection, verdicts, reasons, source)
+        _report_losses(collection, filters, source)
     collection.remarks += counting_advice(collection)
-    survives = np.bincount(held[kept], minlength=len(distinct)) > 0
-    sequences = [distinct[number] for number in np.flatnonzero(survives).tolist()]
-    rows = np.where(kept, (np.cumsum(survives) - 1)[held], LEFT_OUT)
-    notes = [reason and NOTE + reason for reason in reasons]
-    notes = [notes[verdict] for verdict in verdicts.tolist()]
-    dataset, named = collection.dataset("sequences", rows, lengths[held], notes)
+    if count := int((turned & kept).sum()):
+        collection.choices.append(
+            f"Turned {counted(count, 'reverse-complemented record')} to match relatives "
+            "(strand: orient; plus turns none)."
+        )
 
-    given = list(collection.spellings)
-    as_given = [given[number] for number in spelled[named].tolist()]
+    notes = [reason and NOTE + reason for reason in filters.reasons]
+    notes = [notes[verdict] for verdict in filters.verdicts.tolist()]
+    for record in np.flatnonzero(turned & kept).tolist():
+        notes[record] = TURNED
+    # Records on opposite strands can't have been aligned with each other.
+    gapped = _gapped(given, spelled[kept]) if nucleotide and not turned[kept].any() else {}
+    keys = held
+    if gapped and settings.distance != "edit":  # the same letters may lie in other columns
+        ranks = np.zeros(len(given), np.int64)
+        ranks[list(gapped)] = _distinct(list(gapped.values()))[1]
+        keys = held * len(given) + ranks[spelled]
+    rows = np.full(len(held), LEFT_OUT)
+    rows[kept] = np.unique(keys[kept], return_inverse=True)[1]
+    dataset, named = collection.dataset("sequences", rows, lengths, notes)
+
+    sequences = [distinct[number] for number in held[named].tolist()]
+    as_given = zip(spelled[named].tolist(), turned[named].tolist(), strict=True)
     spellings = {
         row: spelling
-        for row, raw in enumerate(as_given)
-        if raw != sequences[row]
-        if (spelling := letters.with_unknowns(letters.only_letters(raw), nucleotide))
+        for row, (number, is_turned) in enumerate(as_given)
+        if given[number] != sequences[row] and not is_turned
+        if (spelling := letters.with_unknowns(letters.only_letters(given[number]), nucleotide))
         != sequences[row]
     }
-    alignment = []
-    if any(b"-" in raw or b"." in raw for raw in given):
-        columns = [plain(b"".join(raw.upper().split()).replace(b".", b"-")) for raw in given]
-        if len({len(columns[number]) for number in np.unique(spelled[kept]).tolist()}) == 1:
-            alignment = [columns[number] for number in spelled[named].tolist()]
+    aligned = [gapped[number] for number in spelled[named].tolist()] if gapped else []
     return replace(
         dataset,
         sequences=sequences,
         spellings=spellings,
         nucleotide=nucleotide,
-        alignment=alignment,
+        alignment=stacked(aligned) if aligned else no_alignment(),
     )
 
 
-def _filtered(
-    collection: Collection, sequences: list[bytes], lengths: np.ndarray, held: np.ndarray
-) -> tuple[np.ndarray, list[str]]:
-    """Per record, KEPT or the index of the first reason to leave it out; and the reasons.
+def _plain(cleaned: bytes, nucleotide: bool) -> bytes:
+    known = letters.with_unknowns(cleaned, nucleotide)
+    return letters.as_dna(known) if nucleotide else known
 
-    Record i holds `sequences[held[i]]`.
-    """
-    settings, sizes = collection.settings, np.array(collection.sizes)
-    verdicts, reasons = np.full(len(held), KEPT, np.uint8), [""]
 
-    def leave_out(records: np.ndarray, reason: str) -> None:
-        verdicts[records & (verdicts == KEPT)] = len(reasons)
-        reasons.append(reason)
+def _distinct(sequences: list[bytes]) -> tuple[list[bytes], np.ndarray]:
+    """In the order of rows, and the place of each sequence among them."""
+    distinct = sorted(set(sequences))
+    distinct.sort(key=len)
+    place = {sequence: number for number, sequence in enumerate(distinct)}
+    return distinct, np.fromiter(map(place.__getitem__, sequences), np.int64)
 
+
+def _oriented(
+    distinct: list[bytes], held: np.ndarray, sizes: np.ndarray
+) -> tuple[list[bytes], np.ndarray, np.ndarray]:
+    """With turned sequences merged into their copies; and per record, whether it was turned."""
+    copies = np.bincount(held, sizes, len(distinct))
+    flips, counting = np.zeros(len(distinct), bool), copies > 0
+    flips[counting] = reversed_among(list(compress(distinct, counting)), copies[counting])
+    if not flips.any():
+        return distinct, held, flips[held]
+    for number in np.flatnonzero(flips).tolist():
+        distinct[number] = letters.reverse_complement(distinct[number])
+    distinct, places = _distinct(distinct)
+    return distinct, places[held], flips[held]
+
+
+def _gapped(given: list[bytes], used: np.ndarray) -> dict[int, bytes]:
+    """The spellings in use with their gaps, if they are an alignment that has any."""
+    numbers = np.flatnonzero(np.bincount(used)).tolist()
+    if not any(b"-" in given[number] or b"." in given[number] for number in numbers):
+        return {}
+    gapped = {number: _plain(letters.with_gaps(given[number]), True) for number in numbers}
+    return gapped if len(set(map(len, gapped.values()))) == 1 else {}
+
+
+def _filter_records(
+    filters: Filters, collection: Collection, sizes: np.ndarray, lengths: np.ndarray
+) -> None:
+    """By what each record is on its own."""
+    settings = collection.settings
     if settings.select:
         chosen, wanted = selected(collection)
-        leave_out(~np.array(chosen), f"without {wanted}, as select asks")
+        filters.leave_out(~np.array(chosen), f"without {wanted}, as select asks")
     for reason, records in collection.rejected.items():
-        leave_out(np.isin(np.arange(len(held)), records), reason)
-    leave_out(lengths[held] == 0, EMPTY)
-    leave_out(sizes == 0, "with no copies")
+        filters.leave_out(np.isin(np.arange(len(sizes)), records), reason)
+    filters.leave_out(lengths == 0, EMPTY)
+    filters.leave_out(sizes == 0, "with no copies")
     if shortest := settings.min_length:
-        leave_out(lengths[held] < shortest, f"shorter than min_length {shortest}")
+        filters.leave_out(lengths < shortest, f"shorter than min_length {shortest}")
     if longest := settings.max_length:
-        leave_out(lengths[held] > longest, f"longer than max_length {longest}")
+        filters.leave_out(lengths > longest, f"longer than max_length {longest}")
+
+
+def _filter_sequences(
+    filters: Filters, settings: Settings, sizes: np.ndarray, lengths: np.ndarray, held: np.ndarray
+) -> None:
+    """By how each record compares with the others that are left."""
     if fewest := settings.min_size:
-        copies = np.bincount(held, sizes * (verdicts == KEPT))
-        leave_out(copies[held] < fewest, f"rarer than min_size {fewest}")
-    if settings.ambiguous == "iupac":
-        vague = 2 * np.fromiter(map(ambiguous_count, sequences), np.int64) > lengths
-        leave_out(vague[held], "over half ambiguous, too vague for ambiguous: iupac")
-    if settings.end_gaps != "count" and (verdicts == KEPT).any():
-        bound, rule = _free_end_bound(lengths[np.unique(held[verdicts == KEPT])], settings.end_gaps)
-        leave_out(lengths[held] < bound, f"{rule}, too short for end_gaps: {settings.end_gaps}")
-    return verdicts, reasons
+        copies = np.bincount(held, sizes * filters.kept)
+        filters.leave_out(copies[held] < fewest, f"rarer than min_size {fewest}")
+    if settings.end_gaps != "count" and (kept := filters.kept).any():
+        once = np.unique(held[kept], return_index=True)[1]
+        bound, rule = _free_end_bound(lengths[kept][once], settings.end_gaps)
+        filters.leave_out(lengths < bound, f"{rule}, too short for end_gaps: {settings.end_gaps}")
 
 
 def _free_end_bound(lengths: np.ndarray, end_gaps: str | int) -> tuple[float, str]:
@@ -113,9 +171,8 @@ def _free_end_bound(lengths: np.ndarray, end_gaps: str | int) -> tuple[float, st
     return float(np.median(lengths)) / 10, "under a tenth of the median length"
 
 
-def _report_losses(
-    collection: Collection, verdicts: np.ndarray, reasons: list[str], source: str
-) -> None:
+def _report_losses(collection: Collection, filters: Filters, source: str) -> None:
+    verdicts, reasons = filters.verdicts, filters.reasons
     counts = np.bincount(verdicts, minlength=len(reasons))
     listed = "; ".join(
         f"{count:,} {reason}"
@@ -155,8 +212,9 @@ def _is_nucleotide(collection: Collection, source: str) -> bool:
             f"in {counted(len(odd), 'sequence')} such as {name(odd[0])}."
         )
         return True
-    for key, value in (("strand", "both"), ("ambiguous", "iupac")):
-        if getattr(settings, key) == value:
+    for key in ("strand", "ambiguous", "distance", "reference"):
+        value = getattr(settings, key)
+        if value in ("both", "iupac", *SITE_DISTANCES) or (key == "reference" and value):
             raise SettingsError(
                 f"{key}: '{value}' needs DNA or RNA, but {source} holds protein; "
                 + (f"drop preset: {settings.preset}" if settings.preset else "drop that setting")

@@ -145,3 +145,8 @@ def _copy(name: str, folder: Path, number: int) -> str:
     path = folder / checksum.hexdigest() / ("stdin" if name == "-" else Path(name).name)
     path.parent.mkdir(exist_ok=True)
     return str(Path(copy.name).replace(path))
+
+
+def reference_file(settings: Settings) -> str | None:
+    """`reference`, if it names a file and not a record. An id may be too long for `Path`."""
+    return settings.reference if os.path.isfile(settings.reference or "") else None  # noqa: PTH113

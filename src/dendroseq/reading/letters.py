@@ -36,6 +36,12 @@ def clean(raw: bytes) -> bytes:
     return only_letters(raw).translate(_UPPER)
 
 
+def with_gaps(raw: bytes) -> bytes:
+    """As `clean`, but with `-` for each alignment gap."""
+    kept = raw.translate(_UPPER, (string.whitespace + string.digits).encode()).replace(b".", b"-")
+    return kept if kept.isascii() else kept.decode("ascii", "ignore").encode()
+
+
 def fault(cleaned: bytes, alphabet: bytes = ALPHABET) -> str:
     """Why this can't be compared, as the rest of a sentence about it; empty if it can."""
     if not cleaned.isalpha() and (stray := cleaned.translate(None, alphabet)):

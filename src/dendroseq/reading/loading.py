@@ -1,7 +1,6 @@
 """The ways into this stage: files, or data that is already in memory."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 from pathlib import Path
@@ -21,22 +20,10 @@ from dendroseq.reading.points import array_points, points_dataset, read_points
 from dendroseq.reading.records import NO_FIELDS, Collection, Entry, record_header
 from dendroseq.reading.sequence_tables import NoSequences, table_entries
 from dendroseq.reading.text import sniff
-from dendroseq.settings import Settings, resolve
+from dendroseq.settings import Settings
 from dendroseq.words import examples
 
-PathLike = str | os.PathLike[str]
 MEMORY = "input"  # as a source and as a sample
-
-
-def read(input: PathLike | Iterable[PathLike], **settings: Any) -> Dataset:
-    """Read a file, a folder or a list of files, merge the copies, and apply the filters.
-
-    The result acts as a list of the distinct sequences, in the order of the rows of
-    `distances.npy`. Its `ids` name them, `sizes` counts their copies, and `records` accounts for
-    every input record. `settings` are keys such as `kind`, `min_length` or `preset`.
-    """
-    paths = [input] if isinstance(input, str | os.PathLike) else list(input)
-    return load(resolve({**settings, "input": paths}))
 
 
 def load(settings: Settings) -> Dataset:
@@ -189,15 +176,23 @@ def _again(collection: Collection, dataset: Dataset) -> Dataset:
     if max_ee is not None and max_ee < dataset.most_errors:
         raise InputError("max_ee needs the reads' qualities; give it to dendroseq.read as well")
     collection.places(records.counts.samples if records.counts else [])
+    placed = dict(zip(dataset.placed.records.tolist(), dataset.placed.held.tolist(), strict=True))
+    came_aligned = len(dataset.alignment) and not dataset.findings.reference
     for record, row in enumerate(records.rows.tolist()):
         header = records.given_ids.get(record, records.ids[record]), records.descriptions[record]
         fields = {name: cells[record] for name, cells in dataset.columns.items()}
-        if row == LEFT_OUT:  # only its length is still known
+        if row == LEFT_OUT and record not in placed:  # only its length is still known
             given = b"N" * records.lengths[record]
             reason = records.notes[record].removeprefix(NOTE).partition(";")[0]
         else:
-            given, reason = dataset.spellings.get(row, dataset.sequences[row]), ""
-            given = dataset.alignment[row] if dataset.alignment else given
+            part, number = (dataset.placed, placed[record]) if row == LEFT_OUT else (dataset, row)
+            given, reason = part.sequences[number], ""
+            if records.is_turned(record):
+                given = letters.reverse_complement(given)
+            elif came_aligned and len(part.alignment[number]) > len(given):
+                given = part.alignment[number].tobytes()
+            else:
+                given = dataset.spellings.get(row, given)
         collection.add(MEMORY, records.samples[record], [(*header, given.decode(), fields, reason)])
         if not collection.settings.size_by:
             collection.sizes[record] = int(records.sizes[record])

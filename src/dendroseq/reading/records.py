@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from dendroseq.errors import InputError
-from dendroseq.reading.dataset import LEFT_OUT, Counts, Dataset, Records
+from dendroseq.reading.dataset import LEFT_OUT, Counts, Dataset, Records, with_note
 from dendroseq.reading.letters import ALPHABET, UNKNOWN, clean, fault
 from dendroseq.settings import Settings
 from dendroseq.words import counted, examples, quoted
@@ -143,7 +143,7 @@ class Collection:
         ids, given_ids = list(self.ids), {}
         for record, new_id in self._renamings(rows):
             given_ids[record], ids[record] = ids[record], new_id
-            notes[record] = "; ".join(filter(None, [notes[record], "renamed: its id repeats"]))
+            notes[record] = with_note(notes[record], "renamed: its id repeats")
         if renamed := [ids[record] for record in given_ids]:
             self.remarks.append(
                 f"Ids repeat, so {counted(len(renamed), 'record')} got a unique id: "

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import palette
 from dendroseq.figures.layout import (
@@ -34,6 +36,7 @@ def explorer_data(study: Study, clusterings: Sequence[Clustering]) -> dict[str, 
         "sizes": dataset.sizes.tolist(),
         "copies": record_counts(study).tolist(),
         "records": _records(study),
+        "placed": _placed(study),
         "groups": groups
         and {
             "title": groups.title,
@@ -64,6 +67,24 @@ def _records(study: Study) -> dict[str, Any]:
     }
 
 
+def _placed(study: Study) -> list[dict[str, Any]]:
+    """Each placed record, with its line in clusters.tsv and its nearest rows."""
+    dataset, nearest = study.dataset, study.nearest
+    lines = dataset.listed.searchsorted(dataset.placed.records).tolist()
+    return [
+        {
+            "id": dataset.records.ids[record],
+            "line": line,
+            "size": int(dataset.records.sizes[record]),
+            "rows": nearest.of(sequence).tolist(),
+            "distance": float(np.nan_to_num(nearest.distances[sequence])),
+        }
+        for record, sequence, line in zip(
+            dataset.placed.records, dataset.placed.held, lines, strict=True
+        )
+    ]
+
+
 def _tree(clustering: Clustering) -> dict[str, Any]:
     tree, end = needs_tree(clustering.tree), axis_end(clustering)
     return {
@@ -72,7 +93,8 @@ def _tree(clustering: Clustering) -> dict[str, Any]:
         "reach": 1.03 * end,
         "squareRootTicks": square_root_ticks(end) if is_crowded(tree, end) else None,
         "cuts": [
-            {"name": str(each.cut), "clusters": len(each), "position": cut_position(tree, each)}
+            {"name": str(each.cut), "clusters": len(each), "height": each.height}
+            | {"position": cut_position(tree, each)}
             for each in clustering.partitions
         ],
     }

@@ -1,6 +1,7 @@
 """A methods paragraph that can go into a paper."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.settings import Cut, Settings
@@ -13,6 +14,7 @@ LINKAGES = {
     "mean": "average linkage (UPGMA)",
     "divisive": "divisive analysis (DIANA)",
 }
+MODELS = {"k2p": "Kimura two-parameter distances", "tn93": "Tamura-Nei distances"}
 SOFTWARE = {
     **{"python": "Python", "snakemake": "Snakemake", "biopython": "Biopython"},
     **{"rapidfuzz": "RapidFuzz", "numba": "Numba", "numpy": "NumPy", "scipy": "SciPy"},
@@ -24,12 +26,14 @@ def methods(study: Study, clusterings: Sequence[Clustering], versions: Mapping[s
     software = [f"{name} {versions[key]}" for key, name in SOFTWARE.items() if key in versions]
     return " ".join(
         [
-            f"We clustered {counted(study.clustered, study.noun)} "
+            f"We clustered {counted(len(study.dataset.listed), study.noun)} "
             f"with dendroseq {versions['dendroseq']}.",
             *study.choices,
             *_selection(study),
+            *_alignment(study),
             *_distances(study.settings),
             *_clusters(study, clusterings),
+            *_placing(study),
             f"The analysis used {_listed(software)}.",
         ]
     )
@@ -50,13 +54,30 @@ def _selection(study: Study) -> Iterator[str]:
     ]
     if filters:
         yield f"Sequences were required to have {_listed(filters)}."
-    total, kept = len(dataset.records.ids), study.clustered
+    total, kept = len(dataset.records.ids), len(dataset.listed)
     if kept < total:
         yield f"Of {total:,} input records, {total - kept:,} {_were(total - kept)} left out."
-    if kept > len(dataset):
+    if study.clustered > len(dataset):
         yield f"Identical sequences were merged, which left {len(dataset):,} distinct."
     if dataset.sizes.sum() > len(dataset):
-        yield f"Every copy counted toward abundance ({dataset.sizes.sum():,} in total)."
+        yield f"Every copy counted toward abundance ({dataset.copies:,} in total)."
+
+
+def _alignment(study: Study) -> Iterator[str]:
+    if name := study.dataset.findings.reference:
+        shown = name if name in study.dataset.records.ids else Path(name).name
+        yield (
+            f"Each sequence was aligned to {shown} with affine gaps and free ends "
+            "(chained exact matches, and Biopython between them); insertions were dropped."
+        )
+
+
+def _placing(study: Study) -> Iterator[str]:
+    if len(study.dataset.placed.records):
+        yield (
+            "A record outside the tree joined the cluster of its nearest record in the tree if "
+            "that was within the cut and no other cluster tied."
+        )
 
 
 def _distances(settings: Settings) -> Iterator[str]:
@@ -64,8 +85,18 @@ def _distances(settings: Settings) -> Iterator[str]:
         yield f"Distances between points were computed with SciPy's {settings.metric} metric."
     elif settings.kind == "matrix":
         yield "Distances were taken from a precomputed matrix."
+    elif settings.by_site:
+        yield from _site_distances(settings)
     else:
         yield from _edit_distances(settings)
+
+
+def _site_distances(settings: Settings) -> Iterator[str]:
+    name = MODELS.get(settings.distance) or ("p-distances" if settings.normalize else "SNP counts")
+    yield (
+        f"{name} were computed for all pairs, over the sites where both had A, C, G or T "
+        "(pairwise deletion)."
+    )
 
 
 def _edit_distances(settings: Settings) -> Iterator[str]:

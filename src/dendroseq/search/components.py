@@ -3,19 +3,18 @@
 Of those pairs only a spanning forest is kept, so memory follows the sequences.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from dendroseq.compiling import compiled, helper
-from dendroseq.pairwise import scalar
-from dendroseq.pairwise.engines import compute
-from dendroseq.pairwise.matrix import Links, Scale, divisor, within
-from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.engines import each
+from dendroseq.pairwise.matrix import TIE, Links, Scale, divisor, within
+from dendroseq.pairwise.pairs import Pairs, Sequences
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.search.near_pairs import Edges, search
+from dendroseq.search.near_pairs import Edges, pairs_within, search
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Settings
 
@@ -25,33 +24,21 @@ class Components:
     """Answers what a `Matrix` does, by computing the distances that are asked for."""
 
     labels: np.ndarray  # as `connect` gives them
-    sequences: Sequence[bytes]
+    sequences: Sequences
     settings: Settings
     threads: int
 
     def pairs_within(self, height: float) -> Iterator[Links]:
         pairs, scoring = Pairs(self.sequences), Scoring.of(self.settings)
         thresholds = Thresholds((height,), self.settings.normalize)
-        scale = thresholds.scale(scoring, pairs.lengths)
-        for share in search(pairs, scoring, thresholds, self.settings.engine, self.threads, list):
-            i, j, raw = np.concatenate([np.empty((3, 0), np.int64), *share], axis=1)
-            distances = raw / scale.of(i, j)
-            order = np.lexsort((j, i))
-            if len(order := order[within(distances[order], height)]):
-                yield i[order], j[order], distances[order]
+        return pairs_within(pairs, scoring, thresholds, self.settings.engine, self.threads)
 
     def between(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
         scoring, raw = Scoring.of(self.settings), np.zeros(len(i))
         apart = np.flatnonzero(i != j)
         apart = apart[j[apart].argsort(kind="stable")]
         first, second = ([self.sequences[row] for row in rows[apart]] for rows in (i, j))
-        if scoring.is_levenshtein:
-            raw[apart] = scalar.each(first, second, scoring, threads=self.threads)
-        else:  # all that share their second row at once
-            starts = np.unique(j[apart], return_index=True)[1]
-            for start, stop in zip(starts, [*starts[1:], len(apart)], strict=False):
-                pairs = Pairs([*first[start:stop], second[start]], stop - start)
-                raw[apart[start:stop]] = compute(pairs, scoring, self.settings.engine, self.threads)
+        raw[apart] = each(first, second, scoring, self.threads)
         scale = Thresholds.of(self.settings).scale(scoring, Pairs(self.sequences).lengths)
         return raw / scale.of(i, j)
 
@@ -60,8 +47,18 @@ def forest_of(
     pairs: Pairs, scoring: Scoring, thresholds: Thresholds, engine: str, threads: int
 ) -> Edges:
     """Few pairs that connect, at each cut, all that the pairs within that cut connect."""
-    thin = partial(_thinned, np.array(thresholds.heights), thresholds.scale(scoring, pairs.lengths))
-    return thin(search(pairs, scoring, thresholds, engine, threads, thin))
+    stored = as_stored(thresholds, scoring)
+    thin = partial(_thinned, np.array(stored.heights), stored.scale(scoring, pairs.lengths))
+
+    def digest(batches: Iterable[Edges]) -> Edges:
+        return thin(map(partial(_ranked, thresholds), batches) if scoring.per_site else batches)
+
+    return thin(search(pairs, scoring, thresholds, engine, threads, digest))
+
+
+def as_stored(thresholds: Thresholds, scoring: Scoring) -> Thresholds:
+    """A forest holds whole numbers: in place of a fraction, the lowest cut that it is within."""
+    return thresholds.ranks() if scoring.per_site else thresholds
 
 
 def connect(forests: Iterable[Edges], scale: Scale, thresholds: Thresholds) -> np.ndarray:
@@ -81,6 +78,11 @@ def members_by_component(labels: np.ndarray) -> list[np.ndarray]:
     joined = joined[labels[joined].argsort(kind="stable")]
     parts = np.split(joined, np.flatnonzero(np.diff(labels[joined])) + 1)
     return sorted(filter(len, parts), key=len, reverse=True)
+
+
+def _ranked(thresholds: Thresholds, edges: Edges) -> Edges:
+    ranks = (np.array(thresholds.heights) * (1 + TIE)).searchsorted(edges[2])
+    return np.array([*edges[:2], ranks], np.int32)
 
 
 def _thinned(heights: np.ndarray, scale: Scale, batches: Iterable[Edges]) -> Edges:

@@ -11,6 +11,7 @@ from dendroseq.machine import in_threads
 from dendroseq.pairwise.engines import check, compute
 from dendroseq.pairwise.kernel.panel import NOBODY, Panels
 from dendroseq.pairwise.kernel.vectors import LANES, ROWS
+from dendroseq.pairwise.matrix import Links, within
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
@@ -21,7 +22,7 @@ FEW_PAIRS = 10_000  # for which a filter is not worth setting up
 FEW_CELLS = 1e9
 
 Edges = np.ndarray
-"""(3, pairs) int32: sequences i < j, and their raw distance."""
+"""(3, pairs): sequences i < j, and their raw distance. int32, unless that is a fraction."""
 
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ def search(
     """
     limits = thresholds.limits(scoring, pairs.lengths)
     few = len(pairs) < FEW_PAIRS and pairs.cells < FEW_CELLS
-    if engine == "rapidfuzz" or (engine == "auto" and few):
+    if scoring.by_site or engine == "rapidfuzz" or (engine == "auto" and few):
         return iter([digest(_unfiltered(pairs, scoring, limits, engine, threads))])
 
     aligner = Aligner(pairs, scoring, share=False)
@@ -51,6 +52,19 @@ def search(
     shares = (row_groups[start : start + size] for start in range(0, len(row_groups), size))
     batches = partial(_filtered, aligner, seeds, everyone, limits)
     return in_threads(lambda share: digest(batches(share)), shares, threads)
+
+
+def pairs_within(
+    pairs: Pairs, scoring: Scoring, thresholds: Thresholds, engine: str, threads: int
+) -> Iterator[Links]:
+    """Batches of the pairs within the highest threshold, sorted by i and then j."""
+    scale = thresholds.scale(scoring, pairs.lengths)
+    for share in search(pairs, scoring, thresholds, engine, threads, list):
+        edges = np.concatenate([np.empty((3, 0), np.int64), *share], axis=1)
+        i, j = edges[:2].astype(np.int64)
+        distances, order = edges[2] / scale.of(i, j), np.lexsort((j, i))
+        if len(order := order[within(distances[order], thresholds.heights[-1])]):
+            yield i[order], j[order], distances[order]
 
 
 def _filtered(
@@ -80,7 +94,8 @@ def _unfiltered(
         )
         found = compute(square, scoring, engine, threads)
         near = np.flatnonzero(found <= limits[members].max())
-        yield np.array([*members[square.members(near)], found[near]], np.int32)
+        kind = float if found.dtype.kind == "f" else np.int32
+        yield np.array([*members[square.members(near)], found[near]], kind)
 
 
 @compiled

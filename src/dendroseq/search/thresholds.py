@@ -22,9 +22,15 @@ class Thresholds:
         """What raw distances are divided by before they are compared with the heights."""
         return scoring.scale(lengths) if self.normalized else Scale(lengths, 0, 0)
 
+    def ranks(self) -> "Thresholds":
+        """For distances that were each replaced by the number of the lowest cut that has them."""
+        return Thresholds(tuple(map(float, range(len(self.heights)))), False)
+
     def limits(self, scoring: Scoring, lengths: np.ndarray) -> np.ndarray:
         """Per sequence: no partner within the highest cut has a larger raw distance than this."""
         scale, height = scoring.scale(lengths), self.heights[-1] * (1 + TIE)
+        if scoring.by_site:
+            return np.full(len(lengths), height)
         per_letter, longest = max(scale.shared, scale.extra), int(lengths.max())
         if not self.normalized:
             return np.full(len(lengths), int(min(height, per_letter * longest)))

@@ -1,17 +1,30 @@
 """From what the user typed to checked settings, before any work is done."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from dendroseq.bundle import PRESETS
 from dendroseq.errors import SettingsError, nearest
 from dendroseq.settings.conflicts import conflicts
-from dendroseq.settings.keys import KEYS, Settings
+from dendroseq.settings.keys import CORRECTED, EDIT_KEYS, KEYS, Settings
 from dendroseq.settings.values import Cut
 
-__all__ = ["KEYS", "Cut", "Settings", "load_yaml", "parse_value", "resolve"]
+__all__ = ["KEYS", "Cut", "Findings", "Settings", "load_yaml", "parse_value", "resolve", "settle"]
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What reading the input decided about the keys that were left open."""
+
+    distance: str = "edit"
+    ambiguous: str = "literal"
+    reference: str | None = None  # if records were aligned to one
+    min_overlap: int | None = None
+    partial: bool = False  # whether records cover unequal parts, so that counts of SNPs mislead
+    frequencies: tuple[float, ...] = ()
+    placing: bool = False  # whether any record builds no tree
 
 
 def resolve(given: Mapping[str, Any]) -> Settings:
@@ -20,14 +33,38 @@ def resolve(given: Mapping[str, Any]) -> Settings:
     An empty value is not given. `none` is, where a key can be without a value.
     """
     chosen = _parse(given)
+    if chosen.get("distance", "auto") == "auto" and chosen.keys() & EDIT_KEYS:
+        chosen["distance"] = "edit"
     if chosen.get("preset"):
-        chosen = _parse(load_yaml(PRESETS / f"{chosen['preset']}.yaml")) | chosen
+        preset = _parse(load_yaml(PRESETS / f"{chosen['preset']}.yaml"))
+        if chosen.get("distance") != "edit":
+            preset.pop("end_gaps", None)
+        chosen = preset | chosen
     settings = Settings(**chosen)
-    if chosen.get("normalize") is None:
-        settings = replace(settings, normalize=any(c.form == "identity" for c in settings.cuts))
+    in_percent = any(cut.form == "identity" for cut in settings.cuts)
+    if settings.distance in CORRECTED or (settings.normalize is None and in_percent):
+        settings = replace(settings, normalize=True)
     for message in conflicts(settings):
         raise SettingsError(message)
     return settings
+
+
+def settle(settings: Settings, found: Findings) -> Settings:
+    """With no key left open. The cuts may change without the input being read again."""
+    if settings.normalize is None:
+        heights = [cut.height for cut in settings.cuts if cut.form == "distance"]
+        counting = bool(heights) and not any(0 < height < 1 for height in heights)
+        settings = replace(settings, normalize=found.partial and not counting)
+    if settings.kind != "sequences":
+        return settings
+    return replace(
+        settings,
+        distance=found.distance,
+        ambiguous=found.ambiguous,
+        reference=settings.reference or found.reference,
+        min_overlap=found.min_overlap,
+        frequencies=found.frequencies,
+    )
 
 
 def parse_value(name: str, value: Any) -> Any:

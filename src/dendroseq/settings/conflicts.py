@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 
-from dendroseq.settings.keys import KEYS, MATRIX_EXPORTS, Settings
+from dendroseq.settings.keys import EDIT_KEYS, KEYS, MATRIX_EXPORTS, Settings
 
 SEQUENCE_KEYS = (
     *("select", "min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
     *("strand", "ambiguous", "end_gaps", "tree"),
+    *("distance", "reference", "min_overlap", "max_ambiguous"),
     *("counts", "sequence_column", "count_column", "phred"),
 )
 # Normalized distances that unrelated sequences of one length come close to or stay below.
@@ -19,7 +20,7 @@ def conflicts(settings: Settings) -> Iterator[str]:
     """A message for each conflict."""
     if settings.kind == "sequences":
         yield from _sequence_conflicts(settings)
-        yield from _cut_conflicts(settings)
+        yield from cut_conflicts(settings)
     else:
         yield from _keys_that_need_sequences(settings)
     if settings.kind != "points" and settings.metric != KEYS["metric"].default:
@@ -33,15 +34,25 @@ def conflicts(settings: Settings) -> Iterator[str]:
 def _sequence_conflicts(settings: Settings) -> Iterator[str]:
     if settings.max_length and (settings.min_length or 0) > settings.max_length:
         yield f"min_length: {settings.min_length} is above max_length: {settings.max_length}"
-    if settings.engine == "rapidfuzz":
-        if settings.ambiguous == "iupac":
-            yield "engine: rapidfuzz can't serve ambiguous: iupac; use engine: auto"
-        if settings.end_gaps not in ("count", 0):
-            yield f"engine: rapidfuzz can't serve end_gaps: {settings.end_gaps}; use engine: auto"
+    if settings.engine == "rapidfuzz" and settings.end_gaps not in ("count", 0):
+        yield f"engine: rapidfuzz can't serve end_gaps: {settings.end_gaps}; use engine: auto"
+    for name in EDIT_KEYS if settings.by_site else ():
+        if getattr(settings, name) != KEYS[name].default:
+            yield f"{name}: applies to distance: edit only, not to {settings.distance}; drop one"
+    if settings.reference and settings.distance == "edit":
+        yield (
+            "reference: applies to site distances only; drop it, or set distance: snp "
+            "without mismatch, gap and end_gaps"
+        )
 
 
-def _cut_conflicts(settings: Settings) -> Iterator[str]:
+def cut_conflicts(settings: Settings) -> Iterator[str]:
+    """Asked again once the input has settled `distance` and `normalize`."""
     yield from divergences_as_identities(settings, UNRELATED_PROTEIN)
+    still_open = settings.normalize is None and (
+        settings.distance == "auto" or settings.preset == "barcode"
+    )
+    unit = "SNP" if settings.by_site else "edit"
     in_percent = any(cut.form == "identity" for cut in settings.cuts)
     for cut in settings.cuts:
         if cut.form == "identity" and settings.mismatch != settings.gap:
@@ -52,7 +63,7 @@ def _cut_conflicts(settings: Settings) -> Iterator[str]:
         elif cut.form == "identity" and not settings.normalize:
             yield (
                 f"cuts: '{cut}' is an identity, which needs normalized distances; "
-                "drop normalize: false, or give the cut as a number of edits"
+                f"drop normalize: false, or give the cut as a number of {unit}s"
             )
         elif cut.form != "distance":
             continue
@@ -60,11 +71,12 @@ def _cut_conflicts(settings: Settings) -> Iterator[str]:
             meant = _did_you_mean(cut.height / 100, settings) if cut.height <= 100 else ""
             yield (
                 f"cuts: '{cut}' would join everything, since normalized distances end at 1; "
-                f"{meant}For a number of edits, use normalize: false and no cut in %"
+                f"{meant}For a number of {unit}s, use {'distance: snp, ' * settings.by_site}"
+                "normalize: false and no cut in %"
             )
-        elif not settings.normalize and 0 < cut.height < 1:
+        elif not (settings.normalize or still_open) and 0 < cut.height < 1:
             meant = _did_you_mean(cut.height, settings)
-            yield f"cuts: '{cut}' is less than one edit; {meant.strip()}"
+            yield f"cuts: '{cut}' is less than one {unit}; {meant.strip()}"
 
 
 def divergences_as_identities(settings: Settings, unrelated: Fraction) -> Iterator[str]:
@@ -105,14 +117,14 @@ def _keys_that_need_sequences(settings: Settings) -> Iterator[str]:
     if settings.preset:
         yield f"preset: {remedy}; drop it"
     for name in SEQUENCE_KEYS:
-        if getattr(settings, name) != KEYS[name].default:
+        if getattr(settings, name) not in (KEYS[name].default, "edit", "plus", "literal"):
             yield f"{name}: {remedy}; drop it"
     for cut in settings.cuts:
         if cut.form == "identity":
             yield f"cuts: '{cut}' {remedy}; give a distance"
     if settings.normalize:
         yield f"normalize: {remedy}; drop it"
-    for export in ("uc", "clstr"):
+    for export in ("uc", "clstr", "alignment"):
         if export in settings.exports:
             yield f"exports: '{export}' {remedy}; drop it"
 

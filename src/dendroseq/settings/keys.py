@@ -13,6 +13,7 @@ from dendroseq.settings.values import (
     path,
     paths,
     several,
+    share,
     text,
     whole,
 )
@@ -25,6 +26,7 @@ METRICS = (
 )
 # Each export's file: directly under `outdir`, or under `<linkage>/<cut>/`.
 MATRIX_EXPORTS = {"tsv": "distances.tsv", "phylip": "distances.phy", "pickle": "distances.pkl"}
+TOP_EXPORTS = MATRIX_EXPORTS | {"alignment": "alignment.fa"}
 CUT_EXPORTS = {
     "edges": "edges.tsv",
     "similarity": "similarity.mtx",
@@ -33,7 +35,11 @@ CUT_EXPORTS = {
     "otu": "otu_table.tsv",
     "biom": "otu_table.biom",
 }
-EXPORTS = MATRIX_EXPORTS | CUT_EXPORTS
+EXPORTS = TOP_EXPORTS | CUT_EXPORTS
+
+CORRECTED = ("k2p", "tn93")  # estimates of the substitutions per site
+SITE_DISTANCES = ("snp", *CORRECTED)
+EDIT_KEYS = ("mismatch", "gap", "end_gaps")  # giving one of these asks for the edit distance
 
 linkage_name = choice(
     *("min", "max", "mean", "divisive"),
@@ -106,28 +112,54 @@ class Settings:
         None, whole(0), "Leave out sequences with fewer copies, counted over all samples."
     )
     max_ee: float | None = key(None, number, "Leave out FASTQ reads with more expected errors.")
-    mismatch: int = key(1, whole(1, 8), "The cost of a substitution, 1 to 8.")
-    gap: int = key(1, whole(1, 8), "The cost of each inserted or deleted letter, 1 to 8.")
+    distance: str = key(
+        "auto",
+        choice("auto", "edit", *SITE_DISTANCES),
+        "edit; or over the sites that both records call: snp, k2p or tn93. auto is edit, but snp "
+        "for alignments, near-identical genomes with Ns or ragged ends, and partial barcodes.",
+    )
+    reference: str | None = key(
+        None,
+        path,
+        "For site distances: the sequence to align to, as a record's id or a file. "
+        "Unless set, a long and typical record.",
+    )
+    min_overlap: int | None = key(
+        None,
+        whole(1),
+        "The called sites that a pair must share for its site distance to be known. "
+        "Unless set, a third of the median record's, and at most 100 except in genomes.",
+    )
+    mismatch: int = key(1, whole(1, 8), "For edit: the cost of a substitution, 1 to 8.")
+    gap: int = key(1, whole(1, 8), "For edit: the cost of an inserted or deleted letter, 1 to 8.")
     normalize: bool = key(
         None,
         boolean,
-        "Divide each distance by the largest that its two lengths allow. "
-        "Unless set, true if a cut is in %.",
+        "Divide an edit distance by the largest that its two lengths allow, and SNPs by the sites "
+        "compared. Unless set, true if a cut is in %, and for partial barcodes.",
     )
     strand: str = key(
-        "plus",
-        choice("plus", "both"),
-        "plus, or both: also try the reverse complement and keep the smaller distance.",
+        "orient",
+        choice("orient", "plus", "both"),
+        "orient: turn records that are reverse complements of their relatives; plus: turn none; "
+        "both: try both strands for every pair.",
     )
-    ambiguous: str = key(
-        "literal",
+    ambiguous: str | None = key(
+        None,
         choice("literal", "iupac"),
-        "literal, or iupac: two codes match when they share a base.",
+        "iupac: two codes match when they share a base; or literal. "
+        "Unless set, iupac for nucleotides.",
+    )
+    max_ambiguous: str = key(
+        "5%",
+        share,
+        "A record with more unknown letters, its ends aside, builds no tree and is placed "
+        "afterwards.",
     )
     end_gaps: str | int = key(
         "count",
         whole(0, words=("count", "free")),
-        "count; free: the longer sequence's overhangs cost nothing; "
+        "For edit: count; free: the longer sequence's overhangs cost nothing; "
         "or a number: that many overhanging letters at each end cost nothing.",
     )
     metric: str = key(
@@ -173,6 +205,12 @@ class Settings:
         "How many jobs of about equal work compute the distances.",
     )
 
+    frequencies: tuple[float, ...] = ()  # no key: those of A, C, G and T in the input, for tn93
+
+    @property
+    def by_site(self) -> bool:
+        return self.distance in SITE_DISTANCES
+
     @property
     def wants_otu_table(self) -> bool:
         return "otu" in self.exports or "biom" in self.exports
@@ -183,11 +221,12 @@ class Settings:
 
     def in_full(self) -> dict[str, Any]:
         """What `resolve` turns into these very settings, whatever a preset or config.yaml says."""
-        return {name: "none" if value is None else value for name, value in self.plain().items()}
+        full = {name: "none" if value is None else value for name, value in self.plain().items()}
+        return full | dict.fromkeys(EDIT_KEYS if self.distance != "edit" else (), "")
 
 
 TABLE_KEYS = ("counts", "metadata")  # the files that are read beside `input`
-KEYS = {declared.name: declared for declared in fields(Settings)}
+KEYS = {declared.name: declared for declared in fields(Settings) if declared.metadata}
 
 
 def plain_value(value: Any) -> Any:

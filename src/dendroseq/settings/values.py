@@ -66,6 +66,15 @@ def number(value: Any) -> float:
     return float(fraction(value))
 
 
+def share(value: Any) -> str:
+    """A share in %, from `5%` or `0.05`."""
+    written = text(value).strip()
+    percent = fraction(written.removesuffix("%")) * (1 if written.endswith("%") else 100)
+    if percent > 100:
+        raise ValueError("should be a share up to 100%, such as 5% or 0.05")
+    return f"{float(percent):g}%"
+
+
 def choice(*names: str, aliases: dict[str, str] | None = None) -> Parser[str]:
     meanings = {name: name for name in names} | (aliases or {})
 

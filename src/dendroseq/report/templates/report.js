@@ -9,7 +9,7 @@ const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" :
 const colour = (cluster) => data.colours[Math.min(cluster, data.colours.length - 1)];
 const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
 
-let tree, cut, clusters, clusterOf, tips;
+let tree, cut, clusters, clusterOf, homes, tips;
 let [pitch, matches, current, dragging, pending] = [0, [], 0, false, false];
 
 function layOut(given) {
@@ -35,13 +35,13 @@ function parseCut(text) {
   if (/^k=0*[1-9]\d*$/.test(name)) {
     const merges = Math.max(rows - Number(name.slice(2)), 0);
     const [below, above] = [tree.heights[merges - 1] ?? 0, tree.heights[merges] ?? tree.reach];
-    return { name, clusters: rows - merges, position: (below + above) / 2 };
+    return { name, clusters: rows - merges, height: below, position: (below + above) / 2 };
   }
   const [, digits, percent] = name.match(/^([\d.]+(?:e[-+]?\d+)?)(%?)$/) ?? [];
   const position = percent ? (100 - digits).toFixed(12) / 100 : Number(digits);
   if (!(position >= 0) || (percent && !data.identityCuts)) return undefined;
   const beyond = tree.heights.findIndex((height) => height > position * (1 + data.tie));
-  return { name, clusters: beyond < 0 ? 1 : rows - beyond, position };
+  return { name, clusters: beyond < 0 ? 1 : rows - beyond, height: position, position };
 }
 
 // Clusters count from 1, by falling abundance and then by lowest row.
@@ -60,6 +60,15 @@ function applyCut() {
     cluster.abundance += data.sizes[row];
     if (data.sizes[row] > data.sizes[cluster.leader]) cluster.leader = row;
   }
+  homes = data.placed.map(({ rows: nearest, distance, size }) => {
+    const node = root[nearest[0]];
+    const near = nearest.length && distance <= cut.height * (1 + data.tie);
+    if (!near || nearest.some((row) => root[row] !== node)) return undefined;
+    const cluster = found.get(node);
+    cluster.records += 1;
+    cluster.abundance += size;
+    return cluster;
+  });
   clusters = [...found.values()].sort((a, b) => b.abundance - a.abundance);
   clusters.forEach((cluster, index) => (cluster.number = index + 1));
   clusterOf = root.map((node) => (node < firstAbove ? found.get(node).number : 0));
@@ -101,7 +110,9 @@ function download() {
   const asText = (id) => (/^\s*[=+\-@]/.test(id) ? `'${id}` : id);
   const quoted = (cell) => (/["\t\n\r]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const { ids, rows: rowOf } = data.records;
-  const lines = ids.map((id, record) => `${quoted(asText(id))}\t${clusterOf[rowOf[record]]}\n`);
+  const line = (id, cluster) => `${quoted(asText(id))}\t${cluster ?? ""}\n`;
+  const lines = ids.map((id, record) => line(id, clusterOf[rowOf[record]]));
+  data.placed.forEach((one, k) => lines.splice(one.line, 0, line(one.id, homes[k]?.number)));
   const href = URL.createObjectURL(new Blob([`id\t${cut.name}\n`, lines.join("")]));
   const link = document.createElement("a");
   Object.assign(link, { href, download: `clusters-${$("linkage").value}-${cut.name}.tsv` }).click();

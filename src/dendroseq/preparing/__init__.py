@@ -1,0 +1,1 @@
+"""Between reading and comparing: choose the distance, align, and set aside what would mislead."""
