@@ -25,7 +25,9 @@ from dendroseq.cuts.clustering import Partition
 from dendroseq.exports import abundance, fasta, members, network, square, tables
 from dendroseq.exports.newick import write_newick
 from dendroseq.machine import in_threads
-from dendroseq.pairwise.engines import scalar_seconds
+from dendroseq.pairwise.engines import compute, scalar_seconds
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pipeline import WORK
 from dendroseq.pipeline.estimate import Estimate
 from dendroseq.pipeline.job import Job, load, mapped, save
@@ -65,8 +67,9 @@ def preload() -> None:
 
 
 def compile_ahead() -> None:
-    """For the server, on first use: compiles the cuts while the jobs before them are at work."""
+    """For the server, on first use: compiles for later jobs while the first ones are at work."""
     logging.disable()  # the job that has to wait says so
+    compute(Pairs([b"ACGT" * 99, b"ACG" * 99]), Scoring(), "simd", 1)
     settings, dataset = stages.read(resolve({}), ["A", "AC", "CCCC"])
     matrix = stages.distances(settings, dataset, np.array([1, 4, 3]), 1)
     study = Study(settings, dataset, annotation.annotate(dataset, settings), matrix)
