@@ -67,7 +67,7 @@ max_ee:
 reference:
 
 # The called sites that a pair must share for its site distance to be known. Unless set, a third
-# of the median record's, and at most 100 except in genomes.
+# of a whole record's, and at most 100 except in genomes.
 min_overlap:
 
 # For edit: the cost of a substitution, 1 to 8.
@@ -100,7 +100,7 @@ metric: euclidean
 # The trees to build: min (single), max (complete), mean (average), divisive.
 # linkages: [min, max, mean]
 
-# Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best silhouette).
+# Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best separated).
 # cuts: [auto]
 
 # false: only the clusters at the cuts, with no full matrix and no tree.
@@ -109,11 +109,17 @@ tree: true
 # Further files: tsv, phylip, pickle, alignment, edges, similarity, uc, clstr, otu, biom.
 # exports: []
 
+# Files of sequences to identify. They change no tree, cluster or count.
+query: []
+
+# The outdir of an earlier run, whose cluster names carry over.
+previous:
+
 # A table about the records, keyed by id.
 metadata:
 
-# Colour the leaves by a metadata column, a key=value field of the headers, or the number of a
-# bar-separated field.
+# The records' groups, to colour and to check: a metadata column, a key=value field of the
+# headers, the number of a bar-separated field, species, or a rank. May be a list.
 color_by:
 
 # Name the leaves by such a column or field.

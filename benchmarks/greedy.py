@@ -14,7 +14,10 @@ from commands import dendroseq_run, measured
 from xopen import xopen
 
 import dendroseq
-from dendroseq.search.components import Components
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
+from dendroseq.search.near_pairs import pairs_within
+from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import resolve
 
 
@@ -56,7 +59,7 @@ def main() -> None:
     tools["cd-hit-est"] = (cd_hit.split(), from_clstr, "out.clstr")
 
     dataset, settings = dendroseq.read(args.fasta), resolve({"cuts": cut})
-    near = Components(np.empty(0), dataset.sequences, settings, cores).pairs_within(1 - fraction)
+    near = pairs_within(Pairs(dataset.sequences), Scoring(), Thresholds.of(settings), "auto", cores)
     i, j = np.concatenate([batch[:2] for batch in near], axis=1)
     print(f"{len(dataset):,} sequences, {len(i):,} pairs within {cut}")
     for tool, (command, parse, output) in tools.items():

@@ -54,6 +54,7 @@ def users_files(tmp_path, monkeypatch):
     (tmp_path / "bold.fa").write_text(
         "".join(f">B{k}|Danaus sp{k % 3}|COI-5P\n{s}\n" for k, s in barcodes)
     )
+    write_fasta(tmp_path / "unknowns.fa", [random_dna(rng, 650)])
     genome = random_dna(rng, 3000)
     for name, count in (("genomes", 10), ("this_week", 2)):
         write_fasta(tmp_path / f"{name}.fa", [mutated(rng, genome, 3) for _ in range(count)], name)

@@ -8,11 +8,13 @@ from typing import Any
 
 from dendroseq import stages
 from dendroseq.errors import SettingsError
+from dendroseq.exports.members import Members
 from dendroseq.machine import in_threads, thread_count
 from dendroseq.preparing.choices import prepare
 from dendroseq.reading.annotation import annotate
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.loading import load
+from dendroseq.reading.previous import previous_files
 from dendroseq.result import Result
 from dendroseq.search.nearest import nearest_rows
 from dendroseq.settings import resolve
@@ -42,7 +44,8 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
 
     `input` is a path or a list of paths; a list or dict of sequences; with `kind`, an array or
     DataFrame of points or distances; or what `dendroseq.read` returned. Without it, the example
-    is used. `keys` are the config keys, except those about files that a run writes.
+    is used. `keys` are the config keys, except those about files that a run writes. `query`
+    takes sequences in the same forms as `input`.
     """
     for key in FILE_KEYS:
         if keys.get(key):
@@ -51,21 +54,26 @@ def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Re
         keys.setdefault("kind", input.kind)
     input = list(input) if isinstance(input, Iterator) else input
     from_files = input is None or _names_files(input)
-    settings = resolve(keys | {"input": input if from_files else None})
+    query = keys.pop("query", None)
+    query_files = query if _names_files(query) else None
+    settings = resolve(keys | {"input": input if from_files else None, "query": query_files})
+    previous_files(settings)
     threads = thread_count(threads)
     settings, dataset = stages.read(settings, None if from_files else input)
     annotation = annotate(dataset, settings)
+    queries = None
+    if query is not None:
+        queries = stages.identify(settings, dataset, threads, None if query_files else query)
     measured, _ = stages.measure(settings, dataset, None, threads)
     distances = stages.distances(settings, dataset, measured, threads)
-    study = Study(
-        settings, dataset, annotation, distances, nearest_rows(dataset, settings, threads)
-    )
+    nearest = nearest_rows(dataset, dataset.placed, settings, threads)
+    study = Study(settings, dataset, annotation, distances, nearest)
     trees = in_threads(partial(stages.build, dataset, distances), settings.linkages, threads)
     clusterings = [
         stages.cut(study, linkage, tree, None, threads)
         for linkage, tree in zip(settings.linkages, list(trees), strict=True)
     ]
-    return Result(study, clusterings)
+    return Result(study, clusterings, Members(study, queries, threads))
 
 
 def _names_files(given: Any) -> bool:

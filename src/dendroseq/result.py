@@ -9,6 +9,8 @@ import pandas as pd
 from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.errors import SettingsError
 from dendroseq.exports import tables
+from dendroseq.exports.members import Members
+from dendroseq.report.outcome import Outcome, outcomes
 from dendroseq.settings import parse_value
 from dendroseq.study import Study, needs_tree
 
@@ -27,6 +29,7 @@ class Result:
 
     study: Study
     clusterings: list[Clustering]
+    _members: Members
 
     @property
     def sequences(self) -> pd.DataFrame:
@@ -47,6 +50,11 @@ class Result:
         return notices(self.study)
 
     @property
+    def findings(self) -> list[str]:
+        """What was found at each linkage and cut, as a run says it at its end."""
+        return list(map(str, self._outcomes()))
+
+    @property
     def choices(self) -> list[str]:
         """What was chosen for the user, each with the key that overrides it."""
         return self.study.choices
@@ -61,7 +69,21 @@ class Result:
 
     def summary(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:
         """A line per cluster."""
-        return pd.DataFrame(tables.summary_table(self.study.dataset, self._partition(linkage, cut)))
+        return pd.DataFrame(tables.summary_table(self.study, self._partition(linkage, cut)))
+
+    def members(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:
+        """A line per record and per query, with its representative and its nearest neighbour."""
+        return pd.DataFrame(self._members.table(self._partition(linkage, cut)))
+
+    def groups(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:
+        """A line per value of `color_by`, with its barcode gap."""
+        if not self.study.annotation.groups:
+            raise SettingsError("groups need color_by")
+        return pd.DataFrame(self._members.group_table(self._partition(linkage, cut)))
+
+    def changes(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:
+        """A line per cluster, with what has become of it since `previous`."""
+        return pd.DataFrame(tables.change_table(self._partition(linkage, cut)))
 
     def dendrogram(
         self, linkage: str | None = None, cut: Any = None, ax: "Axes | None" = None
@@ -109,7 +131,10 @@ class Result:
     def _repr_html_(self) -> str:
         from dendroseq.report.page import summary_html
 
-        return summary_html(self.study, self.clusterings)
+        return summary_html(self.study, self.clusterings, self._outcomes())
+
+    def _outcomes(self) -> list[Outcome]:
+        return outcomes(self.study, self.clusterings, self._members.queries)
 
     def _clustering(self, linkage: str | None) -> Clustering:
         return self.clusterings[self._place("linkages", linkage)]

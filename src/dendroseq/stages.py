@@ -22,10 +22,11 @@ from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.preparing.choices import prepare
+from dendroseq.preparing.queries import read_queries
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.loading import from_memory, load
 from dendroseq.search.components import Components
-from dendroseq.search.nearest import compared
+from dendroseq.search.nearest import Queries, compared, nearest_rows
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Settings, settle
 from dendroseq.settings.conflicts import (
@@ -75,7 +76,13 @@ def distances(
     """What `measure` gave, ready to answer for any pair."""
     if settings.tree:
         return Scoring.of(settings).matrix(measured, dataset.lengths, settings.normalize)
-    return Components(measured, compared(dataset, settings), settings, threads)
+    return Components(measured[1:], measured[0], compared(dataset, settings), settings, threads)
+
+
+def identify(settings: Settings, dataset: Dataset, threads: int, data: Any = None) -> Queries:
+    """The queries, from `data` in memory or else from files, with their nearest rows."""
+    records, sequences = read_queries(dataset, settings, data)
+    return Queries(records, sequences, nearest_rows(dataset, sequences, settings, threads))
 
 
 def build(dataset: Dataset, found: Distances, linkage: str) -> np.ndarray | None:

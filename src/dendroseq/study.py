@@ -111,5 +111,5 @@ class Study:
 
     @property
     def group_title(self) -> str:
-        key = self.settings.color_by or ""
+        key = self.annotation.group_name or self.settings.color_by or ""
         return f"Field {key}" if key.isdecimal() else drawable(key)

@@ -27,6 +27,10 @@ def examples(texts: Sequence[str], shown: int = SHOWN) -> str:
     return ", ".join(map(quoted, texts[:shown])) + more
 
 
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
 def size_in_words(size: float) -> str:
     for unit, factor in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)):
         if size >= factor:

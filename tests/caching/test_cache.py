@@ -9,14 +9,19 @@ import numpy as np
 import pytest
 from oracles import families, random_dna
 from rapidfuzz.distance import Levenshtein
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
 
-from dendroseq import distances
+from dendroseq import distances, stages
 from dendroseq.caching import upkeep
 from dendroseq.caching.forests import ForestCache
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.caching.plan import Block, missing
+from dendroseq.cuts.neighbours import row_gaps
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.search.thresholds import Thresholds
+from dendroseq.settings import resolve
+from dendroseq.study import Study
 
 POOL = sorted({s.encode() for s in families(random.Random(0), 150, 40, 12)})
 
@@ -135,7 +140,7 @@ def test_forests_extend_and_never_join_through_a_dropped_sequence(tmp_path):
             tmp_path, in_order(sequences), Scoring(), "auto", Thresholds((1.0,), False)
         )
         labels, searched = cache.components(1)
-        return len(set(labels[0])), searched
+        return len(set(labels[-1])), searched
 
     chain = [b"AAAA", b"AAAC", b"AACC"]
     assert Levenshtein.distance(chain[0], chain[2]) == 2
@@ -171,3 +176,26 @@ def test_pairs_without_ambiguity_codes_serve_literal_and_iupac_alike(tmp_path):
     sequences = [*POOL[:20], POOL[0][:9] + b"NN" + POOL[0][11:]]
     assert complete(tmp_path, sequences) == 21 * 20 // 2
     assert complete(tmp_path, sequences, ambiguous="iupac") == 20
+
+
+def test_forests_without_nearest_neighbours_still_serve(tmp_path, monkeypatch):
+    """Those of 0.1.0 hold only what connects."""
+    settings, dataset = stages.read(resolve({"tree": False, "cuts": 6}), POOL)
+
+    def neighbours():
+        measured, searched = stages.measure(settings, dataset, tmp_path, 1)
+        study = Study(settings, dataset, None, stages.distances(settings, dataset, measured, 1))
+        return row_gaps(study, 1).nearest.tolist(), searched
+
+    def bare(self, pairs, threads):
+        near = np.flatnonzero((found := distances(pairs.sequences)) <= 6)
+        links = coo_array((found[near].astype(float), pairs.members(near)), (len(POOL),) * 2)
+        forest = minimum_spanning_tree(-links.tocsr()).tocoo()
+        return np.array([forest.row, forest.col, -forest.data], np.int32).ravel()
+
+    with monkeypatch.context() as release:
+        release.setattr(ForestCache, "compute", bare)
+        stages.measure(settings, dataset, tmp_path, 1)
+    found, searched = neighbours()
+    shutil.rmtree(tmp_path / "v1")
+    assert (found, searched) == (neighbours()[0], 0)

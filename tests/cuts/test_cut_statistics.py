@@ -7,9 +7,9 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_samples, silhouette_score
 from studies import clustering_of, families, square_of, study_of
 
-from dendroseq.cuts.cutting import groups_at
-from dendroseq.cuts.partition import Spread, partition
+from dendroseq.cuts.partition import Spread, Standing, partition
 from dendroseq.settings import Cut
+from dendroseq.trees.groups import groups_at
 
 LINKAGES = ["min", "max", "mean", "divisive"]
 
@@ -61,7 +61,7 @@ def test_summaries_equal_their_definitions(study, linkage):
                 "nearest_distance": outward.min(),
                 "silhouette": silhouettes[rows].mean(),
             }
-            cells = {name: column[place] for name, column in vars(found.summary).items()}
+            cells = {name: getattr(found.summary, name)[place] for name in expected}
             assert cells == pytest.approx(expected)
             ranking.append((-expected["abundance"], rows[0]))
         assert ranking == sorted(ranking)
@@ -82,13 +82,24 @@ def test_threads_change_no_digit():
 
 def test_clusters_are_numbered_by_abundance_and_then_lowest_row():
     study = study_of({"a;size=2": "A", "b": "C", "c;size=3": "G", "d": "T", "e": "AA"}, cuts=2)
-    found = partition(study, Cut("2"), 2, np.array([70, -3, 9, -3, 5]), Spread.unknown(5))
+    found = partition(
+        study,
+        "min",
+        Cut("2"),
+        2,
+        2,
+        np.array([70, -3, 9, -3, 5]),
+        Spread.unknown(5),
+        Standing.alone(5),
+    )
     assert found.labels.tolist() == [2, 3, 1, 3, 4]
 
 
 def test_unknown_spreads_leave_cells_empty_and_choose_the_lowest_row():
     study = study_of(["AA", "AC", "AC", "CC", "CC", "GGGG"], cuts=2)
-    found = partition(study, Cut("2"), 2, np.array([0, 0, 0, 3]), Spread.unknown(4))
+    found = partition(
+        study, "min", Cut("2"), 2, 2, np.array([0, 0, 0, 3]), Spread.unknown(4), Standing.alone(4)
+    )
     summary = found.summary
     assert summary.representative.tolist() == [1, 3]
     assert summary.abundance.tolist() == [5, 1]

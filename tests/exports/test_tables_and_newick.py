@@ -95,8 +95,8 @@ def test_the_tables_of_a_small_run(tmp_path):
         *(["id", "1", "k=1"], ["c", "2", "1"], ["a;size=3", "1", "1"]),
         *(["b", "1", "1"], ["b2", "1", "1"]),
     ]
-    assert lines(tables.summary_table(study.dataset, clustering.partitions[1]))[1:] == [
-        ["1", "4", "6", "a;size=3", "3", "2", "", "", ""]
+    assert lines(tables.summary_table(study, clustering.partitions[1]))[1:] == [
+        ["1", "4", "6", "a;size=3", "3", "2", "", "", "", "C1", "2.4", "", "1"]
     ]
     curve = lines(tables.curve_table(clustering))
     assert [line[:2] for line in curve] == [["height", "clusters"], ["1", "2"], ["2.4", "1"]]

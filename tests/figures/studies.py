@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist
 
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.cuts.cutting import cut_tree, groups_after
-from dendroseq.cuts.partition import Spread, partition
+from dendroseq.cuts.partition import Spread, Standing, partition
 from dendroseq.figures.files import write_figures
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.pairwise.scoring import Scoring
@@ -67,7 +67,10 @@ def made_up(tree, clusters):
     study = Study(settings, dataset, annotate(dataset, settings), None)
     merges = rows - clusters
     cut, groups = Cut(f"k={clusters}"), groups_after(tree, merges)
-    found = partition(study, cut, tree[merges - 1, 2], groups, Spread.unknown(rows))
+    height = tree[merges - 1, 2]
+    found = partition(
+        study, "min", cut, height, height, groups, Spread.unknown(rows), Standing.alone(rows)
+    )
     return study, Clustering("min", tree, [found], None, np.nan)
 
 

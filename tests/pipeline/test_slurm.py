@@ -47,7 +47,7 @@ def test_slurm_gives_the_local_results_though_a_chunk_is_cancelled(tmp_path):
         timeout=400,
     )
     assert "cancelled a chunk" in done.stdout
-    assert done.stderr.count("has been submitted with SLURM jobid") == 7
+    assert done.stderr.count("has been submitted with SLURM jobid") == 8
     assert answers(tmp_path / "slurm") == answers(tmp_path / "local")
 
 

@@ -110,3 +110,20 @@ def test_the_reference_is_a_record_or_a_file_on_either_strand(tmp_path):
     ]:
         with pytest.raises(DendroseqError, match=words):
             cluster(given, reference=reference)
+
+
+def test_an_inversion_is_no_run_of_snps():
+    inverted = GENOME[:1500] + reverse_complement(GENOME[1500:1600]) + GENOME[1600:]
+    assert cluster([GENOME[20:], inverted, GENOME], preset="outbreak").distances.max() <= 1
+
+
+def test_a_reversed_record_in_an_alignment_is_aligned_to_the_others():
+    rng, marker = random.Random(7), GENOME[:200] + "---" + GENOME[200:400]
+    lines = {f"s{k}": substituted(rng, marker[:200], 3, margin=9) + marker[200:] for k in range(4)}
+    lines["copy"] = lines["s0"]
+    turned = {
+        name: reverse_complement(lines[name].replace("-", "")) + "---" for name in ("copy", "s1")
+    }
+    result = cluster(lines | turned)
+    assert_true_counts(result, lines)
+    assert len(result.study.dataset) == 4

@@ -38,7 +38,7 @@ def test_each_goes_to_its_nearest_or_is_told_why_not(tree):
     said = notes(result)
     assert "tie between" in said["between"]
     assert "fragment" in said["truncated"]
-    assert "unplaced at cuts below 30" in said["far"]
+    assert "unplaced if the cut is below 30" in said["far"]
     assert said["unknown_end"] == ""
 
 
@@ -50,7 +50,7 @@ def test_max_ambiguous_moves_the_line():
 def test_if_all_are_ambiguous_all_build_the_tree():
     result = cluster(["ACGNNACGT", "ACGNNACGA", "TTTNNTTTT"], cuts=1)
     assert result.clusters()["1"].tolist() == [1, 1, 2]
-    assert "max_ambiguous: 100%" in result.choices[-1]
+    assert "max_ambiguous: 45%" in result.choices[-1]
 
 
 @pytest.mark.parametrize("start", [0, 500])
@@ -124,7 +124,7 @@ def test_a_run_from_start_to_finish(tmp_path):
     save("in.fa", OUTBREAK)
     said = run(tmp_path, "in.fa", "--cuts", "2", "--chunks", "2", *words).stdout
     assert "(distance: snp)" in said.split("Plan:")[0]
-    assert "2 clusters at 2 (3 records unplaced" in said
+    assert "2 clusters at 2 (0 singletons; 3 records unplaced" in said
     assert record(out)["settings"]["distance"] == "snp"
     assert "distance: snp" in (out / "report.html").read_text()
     expected = cluster(read(tmp_path / "in.fa"), cuts=2)
@@ -144,3 +144,15 @@ def test_a_run_from_start_to_finish(tmp_path):
     assert np.load(out / "distances.npy").max() < 0.01
     run(tmp_path, "new.fa", "in.fa", "--cuts", "99.9%", "--tree", "false", "-o", "sparse")
     assert answers(tmp_path / "sparse")["min/clusters.tsv"] == answers(out)["min/clusters.tsv"]
+
+
+def test_where_ns_are_the_rule_more_are_allowed_but_no_record_of_ns():
+    rng = random.Random(4)
+    given = {
+        f"{name}{k}": masked(one, rng.randint(9, 2000), 200)
+        for k in range(6)
+        for name, one in (("a", A), ("b", B))
+    }
+    result = cluster(given | {"clean": A, "failed": "N" * 3000}, preset="outbreak")
+    assert groups(result) == sets("clean a0 a1 a2 a3 a4 a5", "b0 b1 b2 b3 b4 b5")
+    assert result.study.settings.max_ambiguous == "14%"

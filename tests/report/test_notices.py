@@ -57,7 +57,7 @@ def test_methods_tell_what_was_done():
 def test_the_notebook_summary_escapes_users_text():
     study, clusterings = analyse(AWKWARD, cuts="k=3")
     study.dataset.remarks.append("About <u>.")
-    fragment = summary_html(study, clusterings)
+    fragment = summary_html(study, clusterings, [])
     assert "About &lt;u&gt;." in fragment
     assert "<td>3</td>" in fragment
 

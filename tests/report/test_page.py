@@ -13,6 +13,7 @@ from dendroseq import cluster
 from dendroseq.cuts.cutting import cut_tree
 from dendroseq.report import explorer
 from dendroseq.report.notices import notices
+from dendroseq.report.outcome import outcomes
 from dendroseq.report.page import write_report
 from dendroseq.settings import Cut
 
@@ -50,7 +51,15 @@ def opened(browser, tmp_path):
             "pairs_reused": 0,
         }
         draw_all(study, clusterings, tmp_path)
-        write_report(study, clusterings, run, notices(study), tmp_path, tmp_path / "report.html")
+        write_report(
+            study,
+            clusterings,
+            run,
+            notices(study),
+            outcomes(study, clusterings, None),
+            tmp_path,
+            tmp_path / "report.html",
+        )
         page.goto(address)
         return page
 

@@ -86,3 +86,33 @@ rule distances:
             --output-records {output.records:q} --output-unplanned {output.unplanned:q} \
             --output-nearest {output.nearest:q} --threads {threads} --log {log:q}
         """
+
+
+QUERIES = [WORK / "queries.msgpack"] if SETTINGS.query else []
+
+if SETTINGS.query:
+
+    rule identify:
+        """Find each query's nearest rows. Only pairs with a query are computed."""
+        input:
+            dataset=rules.read.output.dataset,
+            plan=PLAN,
+            files=watched(RUN.queries),
+        output:
+            QUERIES,
+        log:
+            WORK / "logs/identify.log",
+        priority: 2  # a fault in these files should not wait for the matrix
+        conda:
+            ENVIRONMENT
+        threads: 8
+        resources:
+            mem_mb=planned("export", "mem_mb"),
+            runtime=planned("export", "runtime"),
+        params:
+            job=job_command,
+        shell:
+            """
+            {params.job} identify --dataset {input.dataset:q} --output-queries {output:q} \
+                --threads {threads} --log {log:q}
+            """

@@ -10,6 +10,34 @@ MATRIX_FILES = [OUT / TOP_EXPORTS[name] for name in SETTINGS.exports if name in 
 STUDY = {"dataset": rules.read.output.dataset, "distances": [DISTANCES, NEAREST], "plan": PLAN}
 
 
+rule members:
+    """Give each record, query and group its place among the clusters."""
+    input:
+        **STUDY,
+        annotation=GROUPS,
+        queries=QUERIES,
+        clusterings=for_each_linkage([rules.cuts.output.clustering]),
+    output:
+        for_each_linkage(for_each_cut("members.tsv", *["groups.tsv"] * bool(SETTINGS.color_by))),
+    log:
+        WORK / "logs/members.log",
+    conda:
+        ENVIRONMENT
+    threads: planned("matrix", "threads")
+    resources:
+        mem_mb=planned("export", "mem_mb"),
+        runtime=planned("export", "runtime"),
+    params:
+        job=job_command,
+    shell:
+        """
+        {params.job} members --dataset {input.dataset:q} --annotation {input.annotation:q} \
+            --distances {input.distances:q} --clustering {input.clusterings:q} \
+            --queries {input.queries:q} --output-tables {output:q} \
+            --threads {threads} --log {log:q}
+        """
+
+
 rule figures:
     """Draw one linkage's dendrogram and other figures."""
     input:
@@ -113,7 +141,7 @@ rule matrix_exports:
 
 PLANS = [PLAN, PLAN_INSIDE] if any(map(looks_inside, SETTINGS.linkages)) else [PLAN]
 EVERYTHING = [
-    *map(str, [*rules.read.output, GROUPS, LABELS]),
+    *map(str, [*rules.read.output, GROUPS, LABELS, *QUERIES, *rules.members.output]),
     *map(str, [*PLANS, *rules.distances.output, *HISTOGRAM, *MATRIX_FILES]),
     *for_each_linkage(rules.tree.output if SETTINGS.tree else []),
     *for_each_linkage([*rules.cuts.output, *rules.figures.output, *CUT_FILES]),
@@ -126,6 +154,7 @@ rule summary:
         **STUDY,
         annotation=LABELS,
         clusterings=for_each_linkage([rules.cuts.output.clustering]),
+        queries=QUERIES,
         plans=PLANS,
         unplanned=rules.distances.output.unplanned,
         everything=EVERYTHING,
@@ -145,7 +174,7 @@ rule summary:
         """
         {params.job} summary --dataset {input.dataset:q} \
             --annotation {input.annotation:q} --distances {input.distances:q} \
-            --clustering {input.clusterings:q} --plans {input.plans:q} \
+            --clustering {input.clusterings:q} --queries {input.queries:q} --plans {input.plans:q} \
             --unplanned {input.unplanned:q} --keep {input.everything:q} \
             --output-report {output.page:q} --output-record {output.record:q} --log {log:q}
         """

@@ -39,6 +39,7 @@ rule cuts:
         clusters=OUT / "{linkage}/clusters.tsv",
         curve=OUT / "{linkage}/curve.tsv" if SETTINGS.tree else [],
         summaries=for_each_cut("summary.tsv"),
+        changes=for_each_cut("changes.tsv") if SETTINGS.previous else [],
         representatives=for_each_cut("representatives.fa") if SETTINGS.kind == "sequences" else [],
     log:
         WORK / "logs/cuts-{linkage}.log",
@@ -59,5 +60,6 @@ rule cuts:
             --distances {input.distances:q} --tree {input.tree:q} --plan {params.plan:q} \
             --output-clustering {output.clustering:q} --output-clusters {output.clusters:q} \
             --output-curve {output.curve:q} --output-summaries {output.summaries:q} \
+            --output-changes {output.changes:q} \
             --output-representatives {output.representatives:q} --threads {threads} --log {log:q}
         """

@@ -10,13 +10,17 @@ from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.files import ABSENT, Stored
 from dendroseq.caching.plan import Block
 from dendroseq.pairwise.pairs import Pairs
+from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.search.components import as_stored, connect, forest_of
 from dendroseq.search.thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)
 class ForestCache(BlockCache):
-    """A block holds a spanning forest for each cut: all i, all j, then all raw distances."""
+    """A block holds a spanning forest for each cut: all i, all j, then all raw distances.
+
+    If it has each sequence's nearest too, its first pair is that of a sequence with itself.
+    """
 
     side = 65_536
 
@@ -28,7 +32,8 @@ class ForestCache(BlockCache):
         return f"forests={xxh3_64_hexdigest(cuts.encode())}"
 
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
-        return forest_of(pairs, self.scoring, self.thresholds, self.engine, threads).ravel()
+        edges = forest_of(pairs, self.scoring, self.thresholds, self.engine, threads)
+        return np.hstack([np.zeros((3, int(not self.scoring.per_site)), np.int32), edges]).ravel()
 
     def stored(self) -> list[Stored]:
         """A forest is no use without one of its sequences: others may be joined through it."""
@@ -38,7 +43,10 @@ class ForestCache(BlockCache):
         ]
 
     def components(self, threads: int) -> tuple[np.ndarray, int]:
-        """See `search.components.connect`; and how many pairs were searched just now."""
+        """See `search.components.connect`; and how many pairs were searched just now.
+
+        If a block lacks the nearest sequences, each is given as the sequence itself.
+        """
         forests, everyone = [], np.arange(len(self.sequences))
 
         def take(blocks: list[Stored]) -> list[Stored]:
@@ -57,4 +65,9 @@ class ForestCache(BlockCache):
             forests.append(self.compute(Pairs(self.compared), threads).reshape(3, -1))
             searched = len(Block(everyone))
         stored = as_stored(self.thresholds, self.scoring)
-        return connect(forests, stored.scale(self.scoring, self.lengths), stored), searched
+        marked = [edges.size and edges[0, 0] == edges[1, 0] for edges in forests]
+        pairs = (edges[:, int(mark) :] for edges, mark in zip(forests, marked, strict=True))
+        found = connect(pairs, stored.scale(self.scoring, self.lengths), stored)
+        if not all(marked):
+            found[0] = np.where(found[0] == LEFT_OUT, LEFT_OUT, everyone)
+        return found, searched

@@ -14,9 +14,10 @@ from dendroseq.condensed import pair_count, row_offsets
 from dendroseq.machine import in_threads
 from dendroseq.pairwise import engines
 from dendroseq.pairwise.pairs import SIDE, Pairs
-from dendroseq.search.components import members_by_component
+from dendroseq.search.components import bundles
 
 WORTH_A_FILE = 1e10  # cells, some milliseconds; a smaller component is computed where it is used
+BUNDLE_ROWS, BUNDLE_LETTERS = 256, 25_000  # whose pairs cost less than a call for each component
 
 
 class MatrixCache(BlockCache):
@@ -69,7 +70,7 @@ class MatrixCache(BlockCache):
     def matrices_inside(
         self, labels: np.ndarray, threads: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The rows and the condensed matrix of each component."""
+        """The rows and the condensed matrix of each component, or of several small ones."""
         for members, stored in self._components(labels):
             if stored is None:
                 yield members, self._in_memory(members, threads)
@@ -86,7 +87,7 @@ class MatrixCache(BlockCache):
             sides = (labels[side[side != ABSENT]] for side in (block.rows, block.columns))
             for label in np.intersect1d(*sides).tolist():
                 touching[label].append(block)
-        for members in members_by_component(labels):
+        for members in bundles(labels, min(BUNDLE_ROWS, int(BUNDLE_LETTERS / self.weights.max()))):
             small = self.work([Block(members)]) < WORTH_A_FILE
             yield members, None if small else touching[labels[members[0]]]
 

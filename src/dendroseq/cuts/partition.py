@@ -1,13 +1,17 @@
 """From groups of rows to numbered clusters, each with its summary."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Partition, Summary
+from dendroseq.cuts.names import follow
 from dendroseq.pairwise.matrix import TIE
 from dendroseq.reading.dataset import Dataset
+from dendroseq.reading.previous import earlier_clusters
 from dendroseq.search.nearest import UNPLACED
 from dendroseq.settings import Cut
 from dendroseq.study import Study
@@ -31,40 +35,63 @@ class Spread:
         return cls(total, farthest, np.full(rows, NO_ROW), neighbour_distance, silhouette)
 
 
+class Standing(NamedTuple):
+    """Per row, how its cluster stands in the tree. What is unknown is NaN."""
+
+    formed_at: np.ndarray
+    merges_at: np.ndarray
+    stability: np.ndarray
+
+    @classmethod
+    def alone(cls, rows: int) -> "Standing":
+        return cls(np.zeros(rows), np.full(rows, np.nan), np.ones(rows))
+
+
 def partition(
-    study: Study, cut: Cut, height: float, groups: np.ndarray, spread: Spread
+    study: Study,
+    linkage: str,
+    cut: Cut,
+    height: float,
+    reach: float,
+    groups: np.ndarray,
+    spread: Spread,
+    standing: Standing,
 ) -> Partition:
     """`groups` holds any integer per row, equal within a cluster."""
     dataset, sizes = study.dataset, study.dataset.records.sizes
     unnumbered = np.unique(groups, return_inverse=True)[1] + 1
-    placed = study.nearest.clusters(unnumbered, height)
+    placed = study.nearest.clusters(unnumbered, reach)
     of_records = dataset.per_record(unnumbered, placed, UNPLACED)
     abundance = np.zeros(unnumbered.max() + 1, np.int64)
     np.add.at(abundance, of_records, sizes)
     lowest = np.unique(unnumbered, return_index=True)[1]
     order = 1 + np.lexsort((lowest, -abundance[1:]))
     numbers = np.append(UNPLACED, order).argsort()
-    labels = numbers[unnumbered]
+    labels, names, history = numbers[unnumbered], np.arange(1, len(order) + 1), None
+    if study.settings.previous:
+        earlier = earlier_clusters(Path(study.settings.previous), linkage, cut)
+        names, history = follow(dataset.records, numbers[of_records], earlier)
+    summary = Summary(
+        records=np.bincount(of_records)[order],
+        abundance=abundance[order],
+        **_statistics(dataset, labels - 1, spread),
+        name=names,
+        **{key: per_row[lowest[order - 1]] for key, per_row in standing._asdict().items()},
+    )
     return Partition(
         cut=cut,
         height=float(height),
+        reach=float(reach),
         labels=labels,
         placed=numbers[placed],
-        summary=_summary(
-            dataset, labels - 1, spread, np.bincount(of_records)[order], abundance[order]
-        ),
+        summary=summary,
         silhouette=float(spread.silhouette.mean()),
         agreement=_adjusted_rand_index(study, numbers[of_records]),
+        history=history,
     )
 
 
-def _summary(
-    dataset: Dataset,
-    cluster: np.ndarray,
-    spread: Spread,
-    records: np.ndarray,
-    abundance: np.ndarray,
-) -> Summary:
+def _statistics(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> dict[str, np.ndarray]:
     members = np.bincount(cluster)
     order, starts = cluster.argsort(kind="stable"), members.cumsum() - members
 
@@ -81,16 +108,14 @@ def _summary(
     closest = spread.neighbour_distance == gap[cluster]
     neighbour = each(np.minimum, np.where(closest, spread.neighbour, len(rows)))
 
-    return Summary(
-        records=records,
-        abundance=abundance,
-        representative=each(np.minimum, np.where(central, rows, len(rows))),
-        diameter=each(np.maximum, spread.farthest),
-        mean_distance=each(np.add, spread.total) / np.maximum(members * (members - 1), 1),
-        nearest=np.append(cluster + 1, 0)[neighbour],
-        nearest_distance=gap,
-        silhouette=each(np.add, spread.silhouette) / members,
-    )
+    return {
+        "representative": each(np.minimum, np.where(central, rows, len(rows))),
+        "diameter": each(np.maximum, spread.farthest),
+        "mean_distance": each(np.add, spread.total) / np.maximum(members * (members - 1), 1),
+        "nearest": np.append(cluster + 1, 0)[neighbour],
+        "nearest_distance": gap,
+        "silhouette": each(np.add, spread.silhouette) / members,
+    }
 
 
 def _adjusted_rand_index(study: Study, clusters: np.ndarray) -> float:
@@ -98,15 +123,14 @@ def _adjusted_rand_index(study: Study, clusters: np.ndarray) -> float:
     Arabie 1985)."""
     if study.annotation.groups is None:
         return np.nan
-    codes = {"": 0}
-    groups = np.array([codes.setdefault(name, len(codes)) for name in study.annotation.groups])
+    names, groups = study.annotation.numbered
     known = (groups > 0) & (clusters != UNPLACED)
     groups, clusters = groups[known], clusters[known]
     if len(groups) < 2:
         return np.nan
     pairs = pair_count(len(groups))
     in_group, in_cluster = _equal_pairs(groups), _equal_pairs(clusters)
-    in_both = _equal_pairs(clusters * len(codes) + groups)
+    in_both = _equal_pairs(clusters * len(names) + groups)
     if in_both == in_group == in_cluster:  # the index would be 0/0 for one cluster or singletons
         return 1.0
     by_chance = in_group * in_cluster

@@ -1,147 +1,165 @@
-"""Each representative's members, as VSEARCH's .uc and CD-HIT's .clstr."""
+"""members.tsv and groups.tsv: each record's and each group's place among the clusters."""
 
-from collections.abc import Iterator
-from itertools import groupby
-from math import isnan
-from operator import itemgetter
-from pathlib import Path
-from typing import NamedTuple
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
+from dendroseq.cuts.audit import Audit, audit
 from dendroseq.cuts.clustering import Partition
-from dendroseq.exports.text import as_words, create
-from dendroseq.pairwise.matrix import Scale
-from dendroseq.pairwise.pairs import Pairs
-from dendroseq.pairwise.scoring import Scoring
-from dendroseq.reading.dataset import LEFT_OUT
-from dendroseq.reading.letters import ambiguous_count, reverse_complement
-from dendroseq.search.nearest import to_rows
-from dendroseq.settings import Settings
+from dendroseq.cuts.neighbours import Gaps, group_gaps, row_gaps
+from dendroseq.exports.tables import Table, unless
+from dendroseq.exports.text import by_row, pick
+from dendroseq.pairwise.matrix import within
+from dendroseq.reading.dataset import LEFT_OUT, Placed, with_note
+from dendroseq.search.nearest import UNPLACED, Nearest, Queries, to_rows
 from dendroseq.study import Study
-
-K = 8  # letters; long enough that the wrong strand shares few by chance
-OPERATIONS = {"equal": "M", "replace": "M", "insert": "I", "delete": "D"}
+from dendroseq.words import examples
 
 
-class Variant(NamedTuple):
-    """Records with one sequence, as they compare with their cluster's representative."""
+@dataclass(frozen=True, eq=False)
+class Members:
+    """Makes the tables for any partition. What they all share is worked out once."""
 
-    ids: list[str]  # of its records
-    sequence: bytes  # as given
-    identity: float  # in %; NaN if unknown
-    strand: str
+    study: Study
+    queries: Queries | None
+    threads: int
 
+    def table(self, partition: Partition) -> Table:
+        """A line per record that was not left out, and then one per query."""
+        study, dataset = self.study, self.study.dataset
+        records, listed, placed = dataset.records, dataset.listed, dataset.placed
+        seeds = np.append(LEFT_OUT, partition.summary.representative)
+        to_seed = dataset.per_record(
+            study.distances.between(np.arange(len(dataset)), seeds[partition.labels]),
+            to_rows(dataset, placed, seeds[partition.placed], study.settings, self.threads),
+            0,
+        )[listed]
+        clusters = partition.of_records(dataset)[listed]
+        nearest, to_nearest = (column[listed] for column in self._neighbours)
+        ids, notes = pick(records.ids, listed), [""] * len(listed)
+        roles = pick(["member", "placed"], (records.rows[listed] == LEFT_OUT).astype(int))
+        reasons = self._reasons(placed, study.nearest, partition.placed, partition)
+        for line, sequence in zip(listed.searchsorted(placed.records), placed.held, strict=True):
+            notes[line] = reasons[sequence]
 
-def write_uc(study: Study, partition: Partition, path: Path) -> None:
-    scoring, closing = Scoring.of(study.settings), []
-    with create(path) as file:
-        for cluster, (name, seed, variants) in enumerate(_clusters(study, partition)):
-            file.write(f"S\t{cluster}\t{len(seed)}\t*\t*\t*\t*\t*\t{name}\t*\n")
-            for variant in variants:
-                hit = (
-                    f"H\t{cluster}\t{len(variant.sequence)}\t{_percent(variant.identity, 1)}\t"
-                    f"{variant.strand}\t0\t0\t{_alignment(variant, seed, scoring)}"
-                )
-                file.writelines(f"{hit}\t{query}\t{name}\n" for query in variant.ids)
-            abundance = partition.summary.abundance[cluster]
-            closing.append(f"C\t{cluster}\t{abundance}\t*\t*\t*\t*\t*\t{name}\t*\n")
-        file.writelines(closing)
+        if queries := self.queries:
+            found = queries.nearest.clusters(partition.labels, partition.reach)
+            held, count = queries.records.rows, len(queries.records.ids)
+            distances = to_rows(
+                dataset, queries.sequences, seeds[found], study.settings, self.threads
+            )
+            clusters = np.append(clusters, np.append(found, UNPLACED)[held])
+            to_seed = np.append(to_seed, np.append(distances, np.nan)[held])
+            nearest = np.append(
+                nearest, self._named[np.append(queries.nearest.first, LEFT_OUT)[held]]
+            )
+            to_nearest = np.append(to_nearest, np.append(queries.nearest.distances, np.nan)[held])
+            reasons = [*self._reasons(queries.sequences, queries.nearest, found, partition), ""]
+            notes += map(with_note, queries.records.notes, pick(reasons, held))
+            ids, roles = ids + queries.records.ids, roles + ["query"] * count
 
+        table: Table = {
+            "id": ids,
+            "role": roles,
+            "cluster": unless(clusters, UNPLACED),
+            "name": pick(["", *partition.names], clusters),
+            "representative": pick([*dataset.names, ""], seeds[clusters]),
+            "to_representative": to_seed,
+            "nearest": pick([*records.ids, ""], nearest),
+            "to_nearest": to_nearest,
+        }
+        if groups := study.annotation.groups:
+            checked, blanks = audit(study, partition), [""] * (len(ids) - len(listed))
+            conflicts = np.where(checked.mixed, 2, checked.split)[listed]
+            table["group"] = pick(groups, listed) + blanks
+            table["nearest_group"] = pick([*groups, ""], nearest)
+            table["conflict"] = pick(["", "split", "mixed"], conflicts) + blanks
+            for line, record in zip(
+                listed.searchsorted(checked.suspects), checked.suspects, strict=True
+            ):
+                notes[line] = with_note(notes[line], self._suspicion(partition, checked, record))
+        return table | {"note": notes}
 
-def write_clstr(study: Study, partition: Partition, path: Path) -> None:
-    nucleotide = study.dataset.nucleotide
-    unit = "nt" if nucleotide else "aa"
-    with create(path) as file:
-        for cluster, (name, seed, variants) in enumerate(_clusters(study, partition)):
-            lines = [f"{len(seed)}{unit}, >{name}... *"]
-            for ids, sequence, identity, strand in variants:
-                likeness = f"{strand}/" * nucleotide + f"{_percent(identity, 2)}%"
-                lines += [f"{len(sequence)}{unit}, >{member}... at {likeness}" for member in ids]
-            file.write(f">Cluster {cluster}\n")
-            file.writelines(f"{number}\t{line}\n" for number, line in enumerate(lines))
+    def group_table(self, partition: Partition) -> Table:
+        """A line per group, in alphabetical order."""
+        checked, gaps = audit(self.study, partition), self._group_gaps
+        names, listed = self.study.annotation.numbered[0], self.study.dataset.listed
+        counts = np.bincount(checked.groups[listed], minlength=len(names))
+        shown, inside = np.flatnonzero(counts[1:]) + 1, [list[str]() for _ in names]
+        cluster_names = ["", *partition.names]
+        for group, cluster in np.unique([checked.groups, checked.clusters], axis=1).T.tolist():
+            inside[group] += [cluster_names[cluster]] * bool(cluster)
+        return {
+            "group": pick(names, shown),
+            "records": counts[shown],
+            "clusters": checked.clusters_of[shown],
+            "diameter": gaps.diameter[shown],
+            "nearest_group": pick([*names, ""], gaps.nearest[shown]),
+            "nearest_distance": gaps.distance[shown],
+            "barcode_gap": (gaps.distance - gaps.diameter)[shown],
+            "names": [",".join(inside[group]) for group in shown.tolist()],
+        }
 
+    @cached_property
+    def _group_gaps(self) -> Gaps:
+        return group_gaps(self.study, self.threads)
 
-def _percent(identity: float, digits: int) -> str:
-    return "*" if isnan(identity) else f"{identity:.{digits}f}"
+    @cached_property
+    def _named(self) -> np.ndarray:
+        """Per row, the record that stands for it; and LEFT_OUT last."""
+        dataset = self.study.dataset
+        places = {name: record for record, name in enumerate(dataset.records.ids)}
+        return np.array([*(places[name] for name in dataset.names), LEFT_OUT])
 
+    @cached_property
+    def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
+        """Per record, the nearest other one that builds the tree, and the distance to it."""
+        dataset, gaps, placed = (
+            self.study.dataset,
+            row_gaps(self.study, self.threads),
+            self.study.nearest,
+        )
+        nearest = self._named[dataset.per_record(gaps.nearest, placed.first, LEFT_OUT)]
+        distances = dataset.per_record(gaps.distance, placed.distances, 0)
+        records, starts = by_row(dataset)
+        rows = dataset.records.rows[records]
+        copied = np.diff(starts)[rows] > 1
+        first = starts[rows[copied]]
+        nearest[records[copied]] = records[first + (records[first] == records[copied])]
+        distances[records[copied]] = 0
+        return nearest, distances
 
-def _clusters(study: Study, partition: Partition) -> Iterator[tuple[str, bytes, list[Variant]]]:
-    """Per cluster: its representative's id and sequence, and all of its other records."""
-    dataset, records, word = (
-        study.dataset,
-        study.dataset.records,
-        as_words(study.dataset.records.ids),
-    )
-    # Here the placed sequences are numbered on from the rows.
-    sequences, n = dataset.sequences + dataset.placed.sequences, len(dataset)
-    held = dataset.per_record(np.arange(n), np.arange(n, len(sequences)), LEFT_OUT).tolist()
-    labels, identities = partition.of_records(dataset).tolist(), _identities(study, partition)
-    members = sorted(
-        (labels[record], held[record], records.is_turned(record), records.ids[record])
-        for record in np.flatnonzero(labels).tolist()
-    )
-    for label, cluster in groupby(members, key=itemgetter(0)):
-        row = partition.summary.representative[label - 1]
-        name, seed, variants = dataset.names[row], sequences[row], []
-        for (number, turned), alike in groupby(cluster, key=itemgetter(1, 2)):
-            if ids := [word(member[3]) for member in alike if member[3] != name]:
-                sequence = sequences[number]
-                minus = _is_reversed(sequence, seed, study.settings) != turned
-                given = reverse_complement(sequence) if turned else sequence
-                variants.append(Variant(ids, given, identities[number], "-" if minus else "+"))
-        yield word(name), seed, variants
+    def _reasons(
+        self, outside: Placed, nearest: Nearest, clusters: np.ndarray, partition: Partition
+    ) -> list[str]:
+        """Per sequence: why it has no cluster, or that several groups are equally near."""
+        names, reasons = partition.names, []
+        for sequence in range(len(outside.sequences)):
+            rows = nearest.of(sequence).tolist()
+            if not within(nearest.distances[sequence], partition.reach):
+                known = rows or not self.study.settings.tree
+                reason = "nothing is within the cut" if known else "no distance to it is known"
+            elif clusters[sequence] == UNPLACED:
+                tied = np.unique(partition.labels[rows]) - 1
+                reason = f"a tie between {', '.join(pick(names, tied))}"
+            else:
+                groups = sorted({group for row in rows for group in self._row_groups.get(row, ())})
+                reason = f"equally near to {examples(groups)}" * (len(groups) > 1)
+            reasons.append("unplaced: " * int(clusters[sequence] == UNPLACED) + reason)
+        return reasons
 
+    @cached_property
+    def _row_groups(self) -> dict[int, set[str]]:
+        found, rows = defaultdict(set), self.study.dataset.records.rows.tolist()
+        for row, group in zip(rows, self.study.annotation.groups or (), strict=False):
+            if group:
+                found[row].add(group)
+        return found
 
-def _identities(study: Study, partition: Partition) -> list[float]:
-    """With its representative: of each row, and then of each placed sequence."""
-    dataset, settings = study.dataset, study.settings
-    seeds = partition.summary.representative[np.append(partition.labels, partition.placed) - 1]
-    n, placed = len(dataset), np.flatnonzero(partition.placed)
-    distances = np.full(len(seeds), np.nan)
-    distances[:n] = study.distances.between(np.arange(n), seeds[:n])
-    distances[n + placed] = to_rows(dataset, settings, placed, seeds[n + placed])
-    if not settings.normalize:
-        lengths = Pairs(dataset.sequences + dataset.placed.sequences).lengths
-        scale = Scale(lengths, 1, 0) if settings.by_site else Scoring.of(settings).scale(lengths)
-        distances /= scale.of(np.arange(len(seeds)), seeds)
-    return (100 * (1 - distances)).tolist()
-
-
-def _is_reversed(sequence: bytes, seed: bytes, settings: Settings) -> bool:
-    if settings.strand != "both":
-        return False
-    strands = sequence, reverse_complement(sequence)
-    if _is_plain(sequence + seed, Scoring.of(settings)):
-        costs = settings.gap, settings.gap, settings.mismatch
-        plus, minus = (Levenshtein.distance(one, seed, weights=costs) for one in strands)
-        return minus < plus
-    # rapidfuzz would be misled by overhangs and Ns.
-    plus, minus = (len(_words(one) & _words(seed)) for one in strands)
-    return minus > plus
-
-
-def _is_plain(letters: bytes, scoring: Scoring) -> bool:
-    """Whether rapidfuzz aligns these as the distance does."""
-    return (scoring if ambiguous_count(letters) else scoring.literal).is_levenshtein
-
-
-def _words(sequence: bytes) -> set[bytes]:
-    found = {sequence[at : at + K] for at in range(len(sequence) - K + 1)}
-    return {word for word in found if b"N" not in word}
-
-
-def _alignment(variant: Variant, seed: bytes, scoring: Scoring) -> str:
-    """In VSEARCH's CIGAR, where I is a letter that only the seed has. `*` stands for none."""
-    query = variant.sequence if variant.strand == "+" else reverse_complement(variant.sequence)
-    if query == seed:
-        return "="
-    if not _is_plain(query + seed, scoring) or scoring.mismatch != scoring.gap:
-        return "*"
-    cigar = ""
-    steps = Levenshtein.opcodes(query, seed, score_hint=1)
-    for letter, run in groupby(steps, key=lambda step: OPERATIONS[step.tag]):
-        length = sum(max(s.src_end - s.src_start, s.dest_end - s.dest_start) for s in run)
-        cigar += f"{length}{letter}" if length > 1 else letter
-    return cigar
+    def _suspicion(self, partition: Partition, checked: Audit, record: int) -> str:
+        main = self.study.annotation.numbered[0][checked.main_group[record]]
+        home = partition.summary.name[checked.main_cluster[record] - 1]
+        elsewhere = f", and its group is mostly in C{home}" * bool(checked.split[record])
+        return f"probably mislabelled: its cluster is mostly {main}{elsewhere}"

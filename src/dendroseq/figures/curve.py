@@ -32,6 +32,9 @@ def curve(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figur
     quality = canvas.axes_for(ax.inset_axes((0, 0, 1, 1), sharex=ax, facecolor="none"), 0, 0)
     silhouettes = np.concatenate([[np.nan], found.silhouettes, [np.nan]])
     quality.step(heights, silhouettes, where="post", color=BLUE, linewidth=1.3)
+    by_chance = clustering.ranking.unrelated if clustering.ranking else np.zeros(0)
+    if by_chance.any():
+        quality.step(heights, [0, *by_chance, np.nan], ":", where="post", color=BLUE, linewidth=1)
     quality.set_ylim(np.nanmin([0, *(silhouettes - 0.03)]), 1.02)
     quality.set_ylabel("Mean silhouette", color=BLUE)
     quality.xaxis.set_visible(False)
@@ -43,6 +46,7 @@ def curve(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figur
     notes = f"{study.census}."
     if np.isfinite(clustering.cophenetic):
         notes += f" Cophenetic correlation: {clustering.cophenetic:.3f}."
+    notes += " Dotted: unrelated sequences of these lengths." * bool(by_chance.any())
     canvas.heading(
         ax, LINKAGE_TITLES[clustering.linkage], notes, canvas.mark_cuts(ax, named_cuts(clustering))
     )

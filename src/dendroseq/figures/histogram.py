@@ -12,9 +12,8 @@ from matplotlib.ticker import MaxNLocator
 from dendroseq.condensed import evenly, pair_count, pairs_among
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import canvas, sidebar
-from dendroseq.figures.layout import cut_position
 from dendroseq.figures.palette import CLUSTERS
-from dendroseq.study import Study, needs_tree
+from dendroseq.study import Study
 from dendroseq.words import counted, lower_first
 
 MOST_ROWS = 1200
@@ -38,7 +37,7 @@ def histogram(study: Study, clusterings: Sequence[Clustering], ax: Axes | None =
     counts = np.histogram(distances, edges)[0]
     everything = ax.stairs(counts, edges, fill=True, color=FILL, linewidth=0)
     if study.annotation.groups is not None:
-        group = _sole_groups(study, study.annotation.groups)
+        group = _sole_groups(study)
         alike = np.histogram(distances[(group[first] == group[second]) & (group[first] > 0)], edges)
         within = ax.stairs(alike[0], edges, fill=True, color=CLUSTERS[0], linewidth=0)
         same = f"Same {lower_first(study.group_title)}"
@@ -71,7 +70,7 @@ def _cuts(clusterings: Sequence[Clustering]) -> list[tuple[float, str]]:
     linkages = defaultdict(list)
     for clustering in clusterings:
         for partition in clustering.partitions:
-            place = cut_position(needs_tree(clustering.tree), partition)
+            place = partition.reach
             linkages[place, partition.cut].append(clustering.linkage)
     return [
         (
@@ -95,11 +94,10 @@ def _bin_edges(study: Study, distances: np.ndarray) -> np.ndarray:
     return start + width * np.arange((largest - start) // width + 2)
 
 
-def _sole_groups(study: Study, groups: list[str]) -> np.ndarray:
+def _sole_groups(study: Study) -> np.ndarray:
     """Per row, a number for the group that all its records are in, else 0."""
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(["", *groups]))}
     records = study.dataset.records
-    of_record, rows = np.array([numbers[name] for name in groups])[records.kept], records.kept_rows
+    of_record, rows = study.annotation.numbered[1][records.kept], records.kept_rows
     of_row = np.zeros(len(study.dataset), np.int64)
     of_row[rows] = of_record
     of_row[rows[of_row[rows] != of_record]] = 0

@@ -54,18 +54,9 @@ def lay_out(tree: np.ndarray) -> Layout:
     return Layout(children, heights, counts, starts, np.argsort(starts[:rows]))
 
 
-def cut_position(tree: np.ndarray, partition: Partition) -> float:
-    """Where to draw a cut: at its own height, or else midway to the next merge."""
-    made = len(tree) + 1 - len(partition)
-    if partition.cut.is_threshold or made == len(tree):
-        return partition.height
-    return float(partition.height + tree[made, 2]) / 2
-
-
 def named_cuts(clustering: Clustering) -> list[tuple[float, str]]:
-    tree = needs_tree(clustering.tree)
     return [
-        (cut_position(tree, each), f"cut {each.cut}: {counted(len(each), 'cluster')}")
+        (each.reach, f"cut {each.cut}: {counted(len(each), 'cluster')}")
         for each in clustering.partitions
     ]
 

@@ -62,6 +62,15 @@ class Matrix:
         distances = np.where(low == high, 0.0, found.astype(np.float64))
         return distances / self.scale.of(i, j) if self.scale else distances
 
+    def among(self, rows: np.ndarray) -> "Matrix":
+        """A copy for some rows, in any order."""
+        offsets, lines = row_offsets(len(self)), [self.values[:0]]
+        for place, row in enumerate(rows[:-1].tolist()):
+            later = rows[place + 1 :]
+            lines.append(self.values[offsets[np.minimum(row, later)] + np.maximum(row, later)])
+        scale = self.scale and self.scale._replace(lengths=self.scale.lengths[rows])
+        return Matrix(np.concatenate(lines), scale)
+
     def lines(self) -> Iterator[np.ndarray]:
         """For each row but the last, its float distances to the rows after it."""
         n = len(self)

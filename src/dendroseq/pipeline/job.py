@@ -18,7 +18,7 @@ from dendroseq.pipeline import WORK
 from dendroseq.pipeline.receipts import Found, Receipts, fingerprints
 from dendroseq.reading.annotation import Annotation
 from dendroseq.reading.dataset import Dataset
-from dendroseq.search.nearest import Nearest
+from dendroseq.search.nearest import Nearest, Queries
 from dendroseq.settings import Settings, resolve, settle
 from dendroseq.study import Distances, Study
 
@@ -104,6 +104,10 @@ class Job:
     @cached_property
     def clusterings(self) -> list[Clustering]:
         return [load(path, Clustering) for path in self.paths("clustering")]
+
+    @cached_property
+    def queries(self) -> Queries | None:
+        return next((load(path, Queries) for path in self.paths("queries")), None)
 
     @property
     def drafts(self) -> Path:

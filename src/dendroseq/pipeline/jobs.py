@@ -21,8 +21,8 @@ from dendroseq.caching.blocks import BlockCache
 from dendroseq.caching.matrices import MatrixCache
 from dendroseq.caching.plan import GRAINS, Block, missing
 from dendroseq.condensed import pair_count
-from dendroseq.cuts.clustering import Partition
-from dendroseq.exports import abundance, fasta, members, network, square, tables
+from dendroseq.exports import abundance, cluster_lists, fasta, network, square, tables
+from dendroseq.exports.members import Members
 from dendroseq.exports.newick import write_newick
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.engines import compute, scalar_seconds
@@ -34,7 +34,7 @@ from dendroseq.pipeline.job import Job, load, mapped, save
 from dendroseq.pipeline.receipts import Receipts, input_checksums
 from dendroseq.reading import annotation
 from dendroseq.reading.columns import no_alignment
-from dendroseq.reading.dataset import Dataset
+from dendroseq.report.outcome import outcomes
 from dendroseq.search.nearest import nearest_rows
 from dendroseq.settings import resolve
 from dendroseq.study import Study, choices, needs_tree
@@ -51,8 +51,8 @@ WRITERS: dict[str, Any] = {
     "distances.pkl": square.write_pickle,
     "edges.tsv": network.write_edges,
     "similarity.mtx": network.write_similarity,
-    "clusters.uc": members.write_uc,
-    "clusters.clstr": members.write_clstr,
+    "clusters.uc": cluster_lists.write_uc,
+    "clusters.clstr": cluster_lists.write_clstr,
     "otu_table.tsv": abundance.write_otu_table,
     "otu_table.biom": abundance.write_biom,
 }
@@ -164,10 +164,16 @@ def distances(job: Job) -> None:
     measured, computed = stages.measure(job.settings, job.dataset, job.cache, job.threads)
     save(job.output("distances"), measured)
     save(job.output("unplanned"), {"pairs": computed})
-    nearest = nearest_rows(job.dataset, job.settings, job.threads)
+    nearest = nearest_rows(job.dataset, job.dataset.placed, job.settings, job.threads)
     save(job.output("nearest"), nearest)
     records = tables.sequence_table(job.dataset, job.settings, nearest)
     tables.write_table(records, job.output("records"))
+
+
+def identify(job: Job) -> None:
+    queries = stages.identify(job.settings, job.dataset, job.threads)
+    save(job.output("queries"), queries)
+    log.info(f"Found the nearest records of {len(queries.records.ids):,} queries.")
 
 
 def tree(job: Job) -> None:
@@ -186,9 +192,20 @@ def cuts(job: Job) -> None:
     for path in job.outputs("curve"):
         tables.write_table(tables.curve_table(clustering), path)
     for path in job.outputs("summaries"):
-        tables.write_table(tables.summary_table(dataset, clustering.at(path.parent.name)), path)
+        tables.write_table(tables.summary_table(job.study, clustering.at(path.parent.name)), path)
+    for path in job.outputs("changes"):
+        tables.write_table(tables.change_table(clustering.at(path.parent.name)), path)
     for path in job.outputs("representatives"):
         fasta.write_representatives(dataset, clustering.at(path.parent.name), path)
+
+
+def members(job: Job) -> None:
+    found = Members(job.study, job.queries, job.threads)
+    by_linkage = {clustering.linkage: clustering for clustering in job.clusterings}
+    for path in job.outputs("tables"):
+        partition = by_linkage[path.parents[1].name].at(path.parent.name)
+        make = found.table if path.name == "members.tsv" else found.group_table
+        tables.write_table(make(partition), path)
 
 
 def figures(job: Job) -> None:
@@ -219,15 +236,19 @@ def summary(job: Job) -> None:
     from dendroseq.report.page import write_report
 
     record, noticed = _run_record(job), notices(job.study)
+    found = outcomes(job.study, job.clusterings, job.queries)
+    record["findings"] = list(map(str, found))
     save(job.output("record"), record)
-    write_report(job.study, job.clusterings, record, noticed, job.outdir, job.output("report"))
+    page = job.output("report")
+    write_report(job.study, job.clusterings, record, noticed, found, job.outdir, page)
 
     wanted = [*job.paths("keep"), *job.paths("output-record"), *job.paths("output-report")]
     current = job.fingerprints.values()
     Receipts(job.outdir).tidy(current, set(map(job.in_outdir, wanted)))
+    given = job.settings
     in_use = {
         Path(name).parent
-        for name in (*job.settings.input, job.settings.metadata or "", job.settings.counts or "")
+        for name in (*given.input, *given.query, given.metadata or "", given.counts or "")
     }
     for copy in set(Path(job.settings.outdir, WORK).glob("piped/*/")) - in_use:
         shutil.rmtree(copy)
@@ -237,17 +258,10 @@ def summary(job: Job) -> None:
         f"\nDone: {counted(record['records'], 'record')} in {counted(record['rows'], 'row')}; "
         f"{counted(record['pairs_computed'], 'pair')} {verb}, {record['pairs_reused']:,} reused."
     ]
-    for clustering in job.clusterings:
-        found = (_outcome(job.dataset, partition) for partition in clustering.partitions)
-        lines.append(f"  {clustering.linkage}: {', '.join(found)}")
+    for headline, details in found:
+        lines += [f"  {headline}", *(f"    {detail}" for detail in details)]
     lines += [f"Note: {notice}" for notice in noticed]
     log.info("\n".join([*lines, f"Results are in {job.settings.outdir}; start with report.html."]))
-
-
-def _outcome(dataset: Dataset, partition: Partition) -> str:
-    unplaced = partition.unplaced(dataset)
-    found = f"{counted(len(partition), 'cluster')} at {partition.cut}"
-    return found + f" ({counted(unplaced, 'record')} unplaced; see sequences.tsv)" * bool(unplaced)
 
 
 def _run_record(job: Job) -> dict[str, Any]:
@@ -266,6 +280,13 @@ def _run_record(job: Job) -> dict[str, Any]:
         "rows": len(job.dataset),
         "pairs_computed": sum(computed),
         "pairs_reused": max(0, cacheable - computed[0]),
+        "highest_names": {
+            clustering.linkage: {
+                str(each.cut): each.history.highest if each.history else len(each)
+                for each in clustering.partitions
+            }
+            for clustering in job.clusterings
+        },
     }
 
 

@@ -39,7 +39,7 @@ main()
 def launch(given: Settings, cores: int | None, slurm: bool, snakemake_args: list[str]) -> int:
     """Returns the exit status. Snakemake's own account is shown only when it is of use."""
     work = Path(given.outdir).resolve() / WORK
-    with without_pipes(given, "input", *TABLE_KEYS, folder=work / "piped") as settings:
+    with without_pipes(given, "input", "query", *TABLE_KEYS, folder=work / "piped") as settings:
         check_paths(settings)
         settings = absolute(settings)
         if not snakemake_args and _is_done(settings):

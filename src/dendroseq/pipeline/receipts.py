@@ -18,7 +18,8 @@ from xxhash import xxh3_128
 
 from dendroseq.bundle import source_digest
 from dendroseq.pipeline import WORK
-from dendroseq.reading.files import input_files, reference_file
+from dendroseq.reading.files import input_files, query_files, reference_file
+from dendroseq.reading.previous import previous_files
 from dendroseq.reading.text import sniff
 from dendroseq.settings import Findings, Settings, settle
 
@@ -61,30 +62,36 @@ def fingerprints(given: Settings, found: Found) -> dict[str, str]:
     raw = set() if settings.by_site or found.findings.placing else {"normalize"}
     logistics = {"outdir", "cache", "engine", "chunks", "linkages"}
     looks = {"label_by", "figure_formats"}
-    clusters = {"cuts", "metadata", "color_by"}
-    after_cuts = logistics | looks | {"exports"}
+    clusters = {"cuts", "metadata", "color_by", "previous"}
+    after_cuts = logistics | looks | {"exports", "query"}
     after_tree = after_cuts | clusters
     ignored = {
         "read": after_tree | {"normalize", "mismatch", "gap", "metric", "tree"},
-        "annotate-groups": after_cuts | {"cuts"},
-        "annotate-labels": after_cuts - looks | {"cuts"},
+        "annotate-groups": after_cuts | {"cuts", "previous"},
+        "annotate-labels": after_cuts - looks | {"cuts", "previous"},
         "distances": after_tree | raw if settings.tree else after_tree - {"cuts"},
         "tree": after_tree,
+        "identify": after_tree - {"query"} - (set() if settings.tree else {"cuts"}),
         "cuts": after_cuts,
+        "members": after_cuts - {"query", "linkages"},
         "figures": after_cuts - looks,
         "exports": after_cuts - {"exports"},
         "matrix_exports": after_tree - {"exports"},
-        "histogram": set(),
+        "histogram": {"query"},
         "summary": set(),
     }
     values = settings.plain() | {"source": source_digest(), "checksums": inputs}
-    values["asked"] = given.distance, given.reference, given.min_overlap, given.ambiguous
+    values["asked"] = [getattr(given, key, None) for key in vars(found.findings)]
     # Asking for an OTU table makes samples of a table's columns.
     values["by sample"] = settings.wants_otu_table and any(
         file["format"] in ("table", "xlsx") for file in inputs
     )
     if settings.metadata and Path(settings.metadata).exists():  # a parent workflow may be making it
         values["metadata"] = settings.metadata, _digest(Path(settings.metadata))
+    if all(Path(name).exists() for name in settings.query):
+        values["query"] = [(str(path), _digest(path)) for path in query_files(settings)]
+    if settings.previous and Path(settings.previous, "run.json").exists():
+        values["previous"] = [(str(path), _digest(path)) for path in previous_files(settings)]
     counting = {rule: [v for k, v in values.items() if k not in ignored[rule]] for rule in ignored}
     return {rule: xxh3_128(ascii((rule, counting[rule])).encode()).hexdigest() for rule in ignored}
 

@@ -23,7 +23,8 @@ from dendroseq.pipeline.receipts import (
     input_checksums,
     read_json,
 )
-from dendroseq.reading.files import is_pipe, reference_file
+from dendroseq.reading.files import is_pipe, query_files, reference_file
+from dendroseq.reading.previous import previous_files
 from dendroseq.settings import Settings, resolve
 from dendroseq.settings.keys import EXPORTS, TABLE_KEYS
 
@@ -57,6 +58,8 @@ def absolute(settings: Settings) -> Settings:
         input=tuple(map(locate, settings.input)),
         metadata=settings.metadata and locate(settings.metadata),
         counts=settings.counts and locate(settings.counts),
+        query=tuple(map(locate, settings.query)),
+        previous=settings.previous and locate(settings.previous),
         reference=locate(file) if (file := reference_file(settings)) else settings.reference,
         outdir=str(Path(settings.outdir).resolve()),
         cache=locate(settings.cache),
@@ -69,10 +72,12 @@ def check_paths(settings: Settings) -> list[Path]:
         if Path(getattr(settings, key)).is_file():
             raise SettingsError(f"{key}: '{getattr(settings, key)}' is a file; name a folder")
     tables = [getattr(settings, key) for key in TABLE_KEYS if getattr(settings, key)]
-    for name in filter(is_pipe, [*settings.input, *tables]):
+    for name in filter(is_pipe, [*settings.input, *settings.query, *tables]):
         raise InputError(f"{name}: Snakemake can't read a pipe; use `dendroseq run`, or a file")
+    if settings.previous and Path(settings.previous).resolve() == Path(settings.outdir).resolve():
+        raise SettingsError("previous: is this run's outdir too; give each run a folder of its own")
     files = files_read(settings)
-    for path in (*files, *map(Path, tables)):
+    for path in (*files, *query_files(settings), *previous_files(settings), *map(Path, tables)):
         if not path.is_file():
             raise InputError(f"{path}: not a file; check the path")
     return files
@@ -93,6 +98,7 @@ class Run:
     outdir: Path  # as given, so that targets can be named that way
     inputs: list[str]
     metadata: list[str]  # one file or none
+    queries: list[str]
     waits: bool  # for a parent workflow to make some of those
     started: float = field(default_factory=time.time)
     held: ExitStack = field(default_factory=ExitStack)
@@ -112,7 +118,7 @@ class Run:
                 raise
             inputs, waits = [*given.input, *filter(None, [given.counts])], True
         metadata = [given.metadata] if given.metadata else []
-        return cls(absolute(given), Path(given.outdir), inputs, metadata, waits)
+        return cls(absolute(given), Path(given.outdir), inputs, metadata, list(given.query), waits)
 
     def command(self, local: bool) -> str:
         """The start of each rule's command. `local` is whether all jobs run on this machine."""
@@ -124,7 +130,7 @@ class Run:
         names = {file: str(Path(file).relative_to(self.outdir)) for file in files}
         listed = Receipts(self.outdir).listed()
         at_stake = {(self.outdir / name).resolve() for name in (*names.values(), *listed)}
-        for given in self.inputs + self.metadata:
+        for given in self.inputs + self.metadata + self.queries:
             if Path(given).resolve() in at_stake:
                 raise SettingsError(f"{given}: the results would replace it; use another outdir")
         for name in sorted(set(names.values()) - listed, key=len):

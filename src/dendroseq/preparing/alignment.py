@@ -4,13 +4,14 @@ Biopython aligns, with affine gaps, what lies between the blocks of its chain an
 Insertions get no column, and ends that don't match are clipped.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dendroseq.preparing.anchors import Chain, needs_gaps
+from dendroseq.preparing.anchors import Chain, Index, chain, needs_gaps
 from dendroseq.reading.columns import GAP, count_called, is_called
 from dendroseq.reading.kmers import CODES, NO_BASE
 
@@ -19,6 +20,8 @@ REACH = 600  # letters that an end is followed for with gaps
 GENOME_END = 100  # letters that no match decides: in a poly-A tail, one may lie anywhere
 MOST_CELLS = 4 * 10**6
 NEAR_IDENTICAL = 0.97  # of the letters in exact matches, which takes about 98.5% identity
+SHIFTED = 6  # differences that gaps must explain away, and a fifth of all, to be plainly needed
+FOREIGN = 15  # differences in one stretch of a genome, and a quarter of it: it was replaced
 # What it takes to fit:
 LEAST_IDENTITY = 0.62
 LEAST_ALIGNED = 0.5  # of the letters that lie opposite the reference
@@ -44,7 +47,8 @@ STRICT, TOLERANT = Scores(-4, -8, -2, 0), Scores(-1, -6, -0.5, 6)
 
 
 def is_near_identical(found: Chain, reference: np.ndarray) -> bool:
-    letters = min(count_called(found.letters), len(reference))
+    unknown = len(reference) - count_called(reference)
+    letters = min(count_called(found.letters), len(reference)) - unknown
     return found.matched >= NEAR_IDENTICAL * letters > 0
 
 
@@ -69,6 +73,14 @@ def align(found: Chain, reference: np.ndarray, genome: bool) -> np.ndarray | Non
     own, place, length = blocks[-1]
     _extend(letters[own + length :], reference[place + length :], scores, line[place + length :])
     return line if _fits(found, reference, line) else None
+
+
+def gains_by_gaps(given: np.ndarray, aligned: np.ndarray, reference: np.ndarray) -> bool:
+    """Whether a sequence plainly differs less from the reference once it is aligned."""
+    before, (after, shared) = differences(given, reference)[0], differences(aligned, reference)
+    # Clipping hides differences too, but gaps come only with letters that moved.
+    moved = int(np.count_nonzero((aligned != given) & (aligned != GAP)))
+    return moved >= SHIFTED and before - after >= max(SHIFTED, before / 5) and 4 * after < shared
 
 
 def differences(a: np.ndarray, b: np.ndarray) -> tuple[int, int]:
@@ -105,8 +117,11 @@ def _bridge(letters: np.ndarray, reference: np.ndarray, scores: Scores, line: np
     if len(letters) * len(reference) <= MOST_CELLS and len(unknown) < REACH // 4:
         for own, place, length in _gapped(letters, reference, scores, free_end=False):
             line[place : place + length] = letters[own : own + length]
-        return
-    # Too long to align whole, or mostly Ns: each block goes on into it as far as it matches.
+        differing, shared = differences(line, reference)
+        if scores is TOLERANT or differing < max(FOREIGN, shared / 4):
+            return
+        line[:] = GAP
+    # Too long, mostly Ns, or foreign: each block goes on into it as far as it matches.
     middle = unknown[len(unknown) // 2] if len(unknown) else len(letters) // 2
     _extend(letters[:middle], reference, scores, line)
     _extend(letters[middle:][::-1], reference[::-1], scores, line[::-1])
@@ -160,3 +175,19 @@ def _aligner(scores: Scores, free_end: bool) -> Any:
     if free_end:
         aligner.right_gap_score = 0
     return aligner
+
+
+def into_columns(
+    sequences: Iterable[bytes], template: np.ndarray, either_strand: bool, genome: bool
+) -> Iterator[tuple[np.ndarray, bool]]:
+    """Each sequence aligned to one line of an alignment, and whether it had to be turned.
+
+    One that does not fit is all gaps.
+    """
+    columns = np.flatnonzero(template != GAP)
+    index = Index.of(template[columns].tobytes())
+    for sequence in sequences:
+        found, line = chain(sequence, index, either_strand), np.full(len(template), GAP, np.uint8)
+        if (aligned := align(found, index.letters, genome)) is not None:
+            line[columns] = aligned
+        yield line, found.turned and aligned is not None

@@ -7,8 +7,10 @@ import numpy as np
 
 from dendroseq.errors import InputError
 from dendroseq.preparing import placing
+from dendroseq.preparing.alignment import into_columns
 from dendroseq.preparing.placing import Reasons
-from dendroseq.preparing.survey import Survey
+from dendroseq.preparing.reference import typical_line
+from dendroseq.preparing.survey import Survey, is_of_genomes
 from dendroseq.reading.columns import GAP, count_called, stacked
 from dendroseq.reading.dataset import Dataset, with_note
 from dendroseq.reading.letters import ambiguous_count
@@ -24,6 +26,8 @@ def prepare(dataset: Dataset, settings: Settings) -> Dataset:
         if dataset.kind == "sequences" and settings.distance == "auto":
             dataset.choices.append("Chose the edit distance, for protein (distance: edit).")
         return dataset
+    if len(dataset.alignment) and settings.distance != "edit":
+        _align_turned(dataset, settings)
     survey = Survey(dataset, settings)
     found = _choose_distance(dataset, settings, survey)
     reasons: Reasons = {}
@@ -31,7 +35,7 @@ def prepare(dataset: Dataset, settings: Settings) -> Dataset:
         if settings.ambiguous is None and any(map(ambiguous_count, dataset.sequences)):
             dataset.choices.append("Ambiguity codes match if they share a base (ambiguous: iupac).")
         if found.ambiguous == "iupac":
-            reasons = _ambiguous(dataset, settle(settings, found), {})
+            found, reasons = _ambiguous(dataset, settings, found, {})
     else:
         dataset, found, reasons = _aligned(dataset, settings, survey, found)
         found, reasons = _by_overlap(dataset, settings, survey, found, reasons)
@@ -39,6 +43,17 @@ def prepare(dataset: Dataset, settings: Settings) -> Dataset:
         dataset = placing.set_aside(dataset, reasons)
         _say_placed(dataset, settle(settings, found))
     return replace(dataset, findings=replace(found, placing=bool(reasons)))
+
+
+def _align_turned(dataset: Dataset, settings: Settings) -> None:
+    """Fills the lines that reading left empty in an alignment."""
+    if len(rows := np.flatnonzero((dataset.alignment == GAP).all(axis=1))):
+        sequences, genomes = (
+            [dataset.sequences[row] for row in rows],
+            is_of_genomes(dataset, settings),
+        )
+        found = into_columns(sequences, typical_line(dataset), False, genomes)
+        dataset.alignment[rows] = [line for line, _ in found]
 
 
 def _choose_distance(dataset: Dataset, settings: Settings, survey: Survey) -> Findings:
@@ -61,15 +76,26 @@ def _choose_distance(dataset: Dataset, settings: Settings, survey: Survey) -> Fi
     return replace(found, distance="snp", partial=bool(partial))
 
 
-def _ambiguous(dataset: Dataset, settings: Settings, misfits: Reasons) -> Reasons:
-    """Those rows as well as the misfits, unless that would leave none."""
-    reasons = placing.too_ambiguous(dataset, settings) | misfits
-    if len(reasons) < len(dataset):
-        return reasons
-    dataset.choices.append(
-        "Every record has many unknown letters, so all build the tree (max_ambiguous: 100%)."
-    )
-    return misfits
+def _ambiguous(
+    dataset: Dataset, settings: Settings, found: Findings, misfits: Reasons
+) -> tuple[Findings, Reasons]:
+    """Those rows, and the misfits. Where Ns are the rule, the limit is raised to fit the input."""
+    unknown, most = placing.unknown_shares(dataset, found.distance != "edit"), settings.most_unknown
+    usable = np.delete(unknown, list(misfits))
+    passing = np.count_nonzero(usable <= most)
+    if not passing or (
+        passing < len(usable) / 10 and settings.max_ambiguous == Settings.max_ambiguous
+    ):
+        most = min(1, np.ceil(200 * np.median(usable)) / 100)
+        found = replace(found, max_ambiguous=f"{most:.0%}")
+        dataset.choices.append(
+            "Nearly all records have many unknown letters, so more are allowed "
+            f"(max_ambiguous: {most:.0%})."
+        )
+    return found, {
+        row: f"{ambiguous_count(dataset.sequences[row]):,} of its letters are unknown"
+        for row in np.flatnonzero(unknown > most).tolist()
+    } | misfits
 
 
 def _aligned(
@@ -101,19 +127,28 @@ def _aligned(
         else:
             lines[row] = line
     if len(misfits) == len(dataset):
-        raise InputError(f"reference: no record fits {shown}; name another, or set distance: edit")
+        strand = ", drop strand: plus" * (settings.strand == "plus")
+        raise InputError(
+            f"reference: no record fits {shown}; name another{strand}, or set distance: edit"
+        )
     if misfits:
         dataset.remarks.append(
-            f"The reference {shown} does not fit {counted(len(misfits), 'sequence')}: "
-            f"{examples([dataset.names[row] for row in misfits])}. They get no cluster; "
-            "distance: edit compares anything."
+            f"No cluster is given to {counted(len(misfits), 'sequence')} that the reference does "
+            f"not fit: {examples([dataset.names[row] for row in misfits])}. Use select to take one "
+            "marker at a time, or distance: edit to compare anything."
+        )
+    if survey.is_rough(lines):
+        dataset.remarks.append(
+            "Many records are far from the reference, with many indels, so the distances between "
+            "them are rough. For better ones, align the file with a tool such as MAFFT."
         )
     records = dataset.records
     for record, row in zip(records.kept.tolist(), records.kept_rows.tolist(), strict=True):
         if survey.chains[row].turned and row not in misfits:
             note = "turned for aligning: the reference is of the reverse strand"
             records.notes[record] = with_note(records.notes[record], note)
-    return replace(dataset, alignment=lines), replace(found, reference=name), misfits
+    dataset = replace(dataset, alignment=lines, reference=reference)
+    return dataset, replace(found, reference=name), misfits
 
 
 def _by_overlap(
@@ -121,8 +156,8 @@ def _by_overlap(
 ) -> tuple[Findings, Reasons]:
     """All rows to be placed under a site distance."""
     called = np.array([*map(count_called, dataset.alignment)])
-    reasons = _ambiguous(dataset, settle(settings, found), misfits)
-    usual = int(np.median(np.delete(called, list(reasons))))
+    found, reasons = _ambiguous(dataset, settings, found, misfits)
+    usual = int(np.quantile(np.delete(called, list(reasons)), 0.75, method="higher"))
     least = settings.min_overlap
     if least is None:
         least = max(1, usual // 3)
@@ -166,4 +201,7 @@ def _say_placed(dataset: Dataset, settings: Settings) -> None:
         f"Kept {counted(len(placed), 'record')} with {flaws} out of the tree, "
         f"to be placed afterwards ({keys})."
     )
-    dataset.choices.insert(len(dataset.choices) * (len(placed) <= len(records.kept)), said)
+    if len(placed) > len(records.kept):
+        dataset.choices.insert(0, f"Most records build no tree; see their notes. {said}")
+    else:
+        dataset.choices.append(said)

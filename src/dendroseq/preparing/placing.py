@@ -18,29 +18,29 @@ from dendroseq.reading.letters import ambiguous_count
 from dendroseq.settings import Settings
 
 NEARLY_WHOLE = 0.85
-OVERLAPS = 3  # a record with this many times `min_overlap` called sites is no fragment
+MOSTLY = 0.9
+OVERLAPS = 5  # a record with this many times `min_overlap` called sites is no fragment
 LETTERS_AT_ONCE = 2**20
 
 Reasons = dict[int, str]
 """The rows to be placed, and why."""
 
 
-def too_ambiguous(dataset: Dataset, settings: Settings) -> Reasons:
-    reasons, most = {}, _most_unknown(settings)
-    for row, sequence in enumerate(dataset.sequences):
-        if not (unknown := ambiguous_count(sequence)):
-            continue
-        inside = sequence.strip(b"N")
+def unknown_shares(dataset: Dataset, by_site: bool) -> np.ndarray:
+    """Per row, the share of its letters that `max_ambiguous` limits."""
+    shares = np.zeros(len(dataset))
+    for row in Pairs(dataset.sequences).ambiguous.tolist():
+        sequence = dataset.sequences[row]
+        inside, overall = sequence.strip(b"N"), ambiguous_count(sequence) / len(sequence)
         # Site distances pass over unknown ends. In an edit distance those match anything.
-        vague = not settings.by_site and unknown > max(most, 1 - NEARLY_WHOLE) * len(sequence)
-        if vague or ambiguous_count(inside) > most * len(inside):
-            reasons[row] = f"{unknown:,} of its {len(sequence):,} letters are unknown"
-    return reasons
+        ends_count = overall > (MOSTLY if by_site else 1 - NEARLY_WHOLE)
+        shares[row] = overall if ends_count else ambiguous_count(inside) / len(inside)
+    return shares
 
 
 def fragments(called: np.ndarray, usual: int, settings: Settings, of_genomes: bool) -> Reasons:
     """They lack the sites at which others differ, and so would be close to them all."""
-    share = min(NEARLY_WHOLE if of_genomes else 0.5, 1 - _most_unknown(settings))
+    share = min(NEARLY_WHOLE if of_genomes else 0.5, 1 - settings.most_unknown)
     least = min(share * usual, OVERLAPS * (settings.min_overlap or 0))
     return {
         row: f"a fragment with {called[row]:,} called sites, where {usual:,} are usual"
@@ -93,10 +93,6 @@ def set_aside(dataset: Dataset, reasons: Reasons) -> Dataset:
             dataset.alignment[leaves[aligned]],
         ),
     )
-
-
-def _most_unknown(settings: Settings) -> float:
-    return float(settings.max_ambiguous.removesuffix("%")) / 100
 
 
 def _share_enough(alignment: np.ndarray, rows: np.ndarray, least: int) -> np.ndarray:

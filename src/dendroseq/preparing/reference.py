@@ -6,9 +6,11 @@ import numpy as np
 
 from dendroseq.compiling import compiled, uint64
 from dendroseq.errors import SettingsError
+from dendroseq.reading.columns import GAP
 from dendroseq.reading.dataset import LEFT_OUT, Dataset
 from dendroseq.reading.files import reference_file
 from dendroseq.reading.kmers import Hashing, Text, hash_kmers, rare_k, slot_of, texts
+from dendroseq.reading.letters import ambiguous_count
 from dendroseq.reading.loading import load
 from dendroseq.settings import Settings, resolve
 from dendroseq.words import quoted
@@ -21,7 +23,7 @@ LOW_BITS = 26  # of an entry in the table: the last sequence to hold the k-mer
 def reference_of(dataset: Dataset, settings: Settings) -> tuple[str, bytes]:
     """Its name, as the key `reference` takes it, and its letters."""
     if (given := settings.reference) is None:
-        row = _most_typical(dataset.sequences)
+        row = _typical_row(dataset, np.arange(len(dataset)))
         return dataset.names[row], dataset.sequences[row]
     if reference_file(settings):
         found = load(resolve({"input": given, "strand": "plus"}))
@@ -40,6 +42,24 @@ def reference_of(dataset: Dataset, settings: Settings) -> tuple[str, bytes]:
             "name another, or give it as a file"
         )
     return given, dataset.sequences[row]
+
+
+def typical_line(dataset: Dataset) -> np.ndarray:
+    """Of an input that came aligned. It stands in for a reference."""
+    return dataset.alignment[
+        _typical_row(dataset, np.flatnonzero((dataset.alignment != GAP).any(axis=1)))
+    ]
+
+
+def _typical_row(dataset: Dataset, rows: np.ndarray) -> int:
+    """Fragments and records full of Ns have no say, so adding some changes no distance."""
+    lengths = dataset.lengths[rows]
+    unknown = np.array([ambiguous_count(dataset.sequences[row]) for row in rows]) / lengths
+    sound = rows[
+        (lengths >= np.quantile(lengths, 0.75) / 2) & (unknown <= np.median(unknown) + 0.05)
+    ]
+    rows = sound if len(sound) else rows
+    return int(rows[_most_typical([dataset.sequences[row] for row in rows])])
 
 
 def _most_typical(sequences: Sequence[bytes]) -> int:

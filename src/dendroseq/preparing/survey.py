@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dendroseq.preparing.alignment import align, differences, is_near_identical
+from dendroseq.condensed import evenly
+from dendroseq.preparing.alignment import align, gains_by_gaps, is_near_identical
 from dendroseq.preparing.anchors import Chain, Index, chain, needs_gaps
 from dendroseq.preparing.reference import reference_of
 from dendroseq.reading.columns import GAP, is_called
@@ -17,8 +18,12 @@ GENOME = 2500  # letters, from which the median record is taken for a genome
 MARKER = 500, 5000  # letters of a whole record; shorter ones are amplicons, with fixed ends
 MOST = 0.8  # of the sequences
 RAGGED = 10  # letters, more than an indel near an end accounts for
+ROUGH = 0.002  # runs of gaps per column
 PARTIAL = 0.08  # of a marker's length
-SHIFTED = 6  # differences that aligning must explain away, and a fifth of all
+
+
+def is_of_genomes(dataset: Dataset, settings: Settings) -> bool:
+    return bool(settings.preset == "outbreak" or np.median(dataset.lengths) >= GENOME)
 
 
 class Survey:
@@ -26,9 +31,7 @@ class Survey:
 
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self._dataset, self._settings = dataset, settings
-        self.of_genomes = bool(
-            settings.preset == "outbreak" or np.median(dataset.lengths) >= GENOME
-        )
+        self.of_genomes = is_of_genomes(dataset, settings)
         self._whole = np.quantile(dataset.lengths, 0.95, method="higher")
 
     @cached_property
@@ -74,21 +77,18 @@ class Survey:
     def need_aligning(self, lines: np.ndarray) -> bool:
         """Whether sequences of one length differ far less with gaps than as they stand."""
         reference = self._index.letters
-        for row, line in enumerate(lines):
-            if needs_gaps(line, reference) and (aligned := self.aligned(row)) is not None:
-                before, (after, shared) = (
-                    differences(line, reference)[0],
-                    differences(aligned, reference),
-                )
-                # Clipping hides differences too, but gaps come only with letters that moved.
-                moved = np.count_nonzero((aligned != line) & (aligned != GAP))
-                if (
-                    moved >= SHIFTED
-                    and before - after >= max(SHIFTED, before / 5)
-                    and 4 * after < shared
-                ):
-                    return True
-        return False
+        return any(
+            needs_gaps(line, reference)
+            and (aligned := self.aligned(row)) is not None
+            and gains_by_gaps(line, aligned, reference)
+            for row, line in enumerate(lines)
+        )
+
+    def is_rough(self, lines: np.ndarray) -> bool:
+        """Whether a quarter of the aligned records have so many gaps as to leave doubt."""
+        some = (lines[row] for row in evenly(len(lines), 200))
+        gaps = [(np.count_nonzero(np.diff(line == GAP)) / 2 - 2) / len(line) for line in some]
+        return bool(np.quantile(gaps, 0.75) > ROUGH)
 
     @cached_property
     def _index(self) -> Index:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
@@ -10,8 +11,9 @@ from unicodedata import normalize
 import numpy as np
 
 from dendroseq.errors import InputError, SettingsError, nearest
-from dendroseq.reading import tables
+from dendroseq.reading import tables, taxonomy
 from dendroseq.reading.dataset import Dataset, Records
+from dendroseq.reading.dates import DATE_COLUMNS, iso_dates
 from dendroseq.reading.files import without_pipes
 from dendroseq.reading.records import Collection
 from dendroseq.reading.tables import Row, Table
@@ -29,6 +31,7 @@ _FIELD = re.compile(
     re.VERBOSE,
 )
 _ANNOTATIONS = re.compile(r"(;\w+=[^;\s]*)+;?")
+_HEADER_DATE = re.compile(r"(?:date=|\|)(\d{4}-\d\d(-\d\d)?)(?![^|;\s\]])")
 _ACCESSION = re.compile(r"([A-Z][A-Z_]*\d{4,})(\.\d+)?")
 
 
@@ -36,28 +39,85 @@ _ACCESSION = re.compile(r"([A-Z][A-Z_]*\d{4,})(\.\d+)?")
 class Annotation:
     """Per record, in input order; empty where a record has no value, None where not asked for."""
 
-    groups: list[str] | None  # from `color_by`
+    groups: list[str] | None  # from `color_by`, or its first name
     labels: list[str] | None  # from `label_by`
     remarks: list[str]  # such as ids that matched nothing
     choices: list[str] = field(default_factory=list)
+    group_name: str = ""
+    more_groups: dict[str, list[str]] = field(default_factory=dict)  # from its further names
+    dates: list[str] | None = None  # ISO 8601
+
+    @cached_property
+    def numbered(self) -> tuple[list[str], np.ndarray]:
+        """The groups in alphabetical order, with the empty one first; and each record's number."""
+        names = sorted({"", *(self.groups or ())})
+        numbers = {name: number for number, name in enumerate(names)}
+        return names, np.array([numbers[name] for name in self.groups or ()], np.int64)
 
 
 def annotate(dataset: Dataset, settings: Settings) -> Annotation:
-    """What `color_by` and `label_by` say about each record."""
-    asked = {key: name for key in ("color_by", "label_by") if (name := getattr(settings, key))}
-    records = dataset.records
-    joined, choices, remarks = _metadata(
-        settings, records, [*dataset.columns], list(asked.values())
-    )
-    found = {}
-    for key, name in asked.items():
-        values, known = _values(name, dataset.columns | joined, records)
+    """What `color_by` and `label_by` say about each record, and its date."""
+    records, color_by = dataset.records, settings.color_by or ""
+    names = [name.strip() for name in color_by.split(",") if name.strip()]
+    wanted = list(filter(None, [color_by, *names, settings.label_by]))
+    joined, choices, remarks = _metadata(settings, records, [*dataset.columns], wanted)
+    columns = dataset.columns | joined
+
+    def look_up(key: str, name: str) -> list[str]:
+        values, known = _values(name, columns, records)
         if values is None:
             raise SettingsError(f"{key}: {_unknown(name, known)}")
+        if key == "color_by" and name.casefold() == "species":
+            values = taxonomy.species_of([values]) or values
         if lacking := values.count(""):
             remarks.append(f"{key} '{name}' is empty for {counted(lacking, 'record')}.")
-        found[key] = values
-    return Annotation(found.get("color_by"), found.get("label_by"), remarks, choices)
+        return values
+
+    names = [color_by] if color_by and color_by in columns else names  # which may hold a comma
+    groups = {name: look_up("color_by", name) for name in names}
+    labels = look_up("label_by", settings.label_by) if settings.label_by else None
+    written = _written_dates(columns, records)
+    dates = written and iso_dates(written)
+    if written and not dates:
+        remarks.append("The dates may have the day or the month first; write them as 2020-01-31.")
+    first = names[0] if names else ""
+    return Annotation(groups.pop(first, None), labels, remarks, choices, first, groups, dates)
+
+
+def _written_dates(columns: dict[str, list[str]], records: Records) -> list[str] | None:
+    """From a column, or else from headers such as GISAID's."""
+    for cells in _columns_named(DATE_COLUMNS, columns):
+        return cells
+    if not any(map(_HEADER_DATE.search, (min(records.ids), max(records.descriptions)))):
+        return None
+    return [found[1] if (found := _HEADER_DATE.search(text)) else "" for text in records.headers()]
+
+
+def _columns_named(names: Sequence[str], columns: dict[str, list[str]]) -> list[list[str]]:
+    folded = {name.casefold(): cells for name, cells in columns.items()}
+    return [folded[name] for name in names if name in folded]
+
+
+def _taxa(
+    rank: str, columns: dict[str, list[str]], records: Records, fields: list[dict[str, str]]
+) -> list[str] | None:
+    """A rank that no column or field is named after."""
+    texts = [*_columns_named(taxonomy.LINEAGE_COLUMNS, columns), records.headers()]
+    lineages = filter(any, (taxonomy.rank_of(column, rank) for column in texts))
+    if rank not in ("genus", "species"):
+        return next(lineages, None)
+    if rank == "genus" and (genera := next(lineages, None)):
+        return genera
+    named = [[record.get(key, "") for record in fields] for key in ("organism", "OS")]
+    species = taxonomy.species_of(
+        chain(
+            _columns_named(("species", *taxonomy.NAME_COLUMNS), columns),
+            named,
+            lineages,
+            taxonomy.name_fields(records.ids, records.descriptions),
+        )
+    )
+    return species and (species if rank == "species" else [name.split(" ")[0] for name in species])
 
 
 def selected(collection: Collection) -> tuple[list[bool], str]:
@@ -98,6 +158,10 @@ def _values(
     names = sorted({key for record in fields for key in record})
     if key := among(names):
         return [record.get(key, "") for record in fields], []
+    if taxonomy.is_rank(name.casefold()) and (
+        taxa := _taxa(name.casefold(), columns, records, fields)
+    ):
+        return taxa, []
     own = {"id": records.ids, "sample": records.samples, "description": records.descriptions}
     return own.get(among([*own]) or ""), list(dict.fromkeys([*columns, *names, *own]))
 
@@ -123,8 +187,8 @@ def _metadata(
 ) -> tuple[dict[str, list[str]], list[str], list[str]]:
     """Its columns with a value per record, how it was read, and what matched nothing.
 
-    The table may be far larger than the input, so columns that are not `wanted` come empty.
-    `own` names the columns of the input.
+    The table may be far larger than the input, so a column comes empty unless it is `wanted` or may
+    hold dates or taxa. `own` names the columns of the input.
     """
     if not settings.metadata:
         return {}, [], []
@@ -133,7 +197,10 @@ def _metadata(
         folded = {name.strip().casefold() for name in wanted}
         header = _header(table, folded)
         names = table.column_names(header)
-        used = {name: column for column, name in enumerate(names) if name.casefold() in folded}
+        of_use = {*folded, *DATE_COLUMNS}
+        if any(map(taxonomy.is_rank, folded)):
+            of_use |= {"species", *taxonomy.LINEAGE_COLUMNS, *taxonomy.NAME_COLUMNS}
+        used = {name: column for column, name in enumerate(names) if name.casefold() in of_use}
         key_column, keys = _match(settings, table, header, records, own)
         matched, spare = set(keys), list[str]()
         found: dict[str | None, tuple[int, list[str]]] = {None: (0, [""] * len(used))}
@@ -143,7 +210,12 @@ def _metadata(
                 continue
             cells = row.at([*used.values()])
             line, earlier = found.setdefault(key, (row.line, cells))
-            for name in (n for n, a, b in zip(used, cells, earlier, strict=True) if a != b):
+            for place, name in enumerate(used):
+                if cells[place] == earlier[place]:
+                    continue
+                if name.casefold() not in folded:
+                    earlier[place] = ""
+                    continue
                 raise table.error(
                     row,
                     f"{quoted(row.cell(key_column))} is also on line {line}, with another "

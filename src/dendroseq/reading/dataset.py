@@ -16,7 +16,7 @@ TURNED = "reverse-complemented to match its relatives"
 
 
 def with_note(note: str, more: str) -> str:
-    return f"{note}; {more}" if note else more
+    return f"{note}; {more}" if note and more else note or more
 
 
 class Counts(NamedTuple):
@@ -102,6 +102,7 @@ class Dataset:
     nucleotide: bool = False
     numbers: np.ndarray = field(default_factory=lambda: np.empty(0))  # points, or ready distances
     alignment: np.ndarray = field(default_factory=no_alignment)  # rows x columns: letters and gaps
+    reference: bytes = b""  # whose columns those are, unless the input came aligned
     placed: Placed = field(default_factory=Placed)
     findings: Findings = field(default_factory=Findings)
     unlisted: float = 0.0  # the distance that stands for the pairs that a ready list lacks, if any

@@ -8,7 +8,7 @@ import numpy as np
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.reading import letters
 from dendroseq.reading.annotation import selected
-from dendroseq.reading.columns import no_alignment, stacked
+from dendroseq.reading.columns import GAP, no_alignment
 from dendroseq.reading.dataset import LEFT_OUT, TURNED, Dataset
 from dendroseq.reading.orientation import reversed_among
 from dendroseq.reading.records import Collection, counting_advice
@@ -66,13 +66,13 @@ def dereplicate(collection: Collection, source: str) -> Dataset:
     notes = [notes[verdict] for verdict in filters.verdicts.tolist()]
     for record in np.flatnonzero(turned & kept).tolist():
         notes[record] = TURNED
-    # Records on opposite strands can't have been aligned with each other.
-    gapped = _gapped(given, spelled[kept]) if nucleotide and not turned[kept].any() else {}
+    gapped = _gapped(given, spelled[kept]) if nucleotide else {}
     keys = held
     if gapped and settings.distance != "edit":  # the same letters may lie in other columns
-        ranks = np.zeros(len(given), np.int64)
+        ranks, lowest = np.zeros(len(given), np.int64), np.full(len(distinct), len(given))
         ranks[list(gapped)] = _distinct(list(gapped.values()))[1]
-        keys = held * len(given) + ranks[spelled]
+        np.minimum.at(lowest, held[kept & ~turned], ranks[spelled[kept & ~turned]])
+        keys = held * (len(given) + 1) + np.where(turned, lowest[held], ranks[spelled])
     rows = np.full(len(held), LEFT_OUT)
     rows[kept] = np.unique(keys[kept], return_inverse=True)[1]
     dataset, named = collection.dataset("sequences", rows, lengths, notes)
@@ -86,13 +86,17 @@ def dereplicate(collection: Collection, source: str) -> Dataset:
         if (spelling := letters.with_unknowns(letters.only_letters(given[number]), nucleotide))
         != sequences[row]
     }
-    aligned = [gapped[number] for number in spelled[named].tolist()] if gapped else []
+    alignment = no_alignment()
+    if gapped:  # a record on the other strand can't have been aligned: its line is left all gaps
+        alignment = np.full((len(sequences), len(next(iter(gapped.values())))), GAP, np.uint8)
+        for row, number in zip(rows[kept & ~turned], spelled[kept & ~turned], strict=True):
+            alignment[row] = np.frombuffer(gapped[number], np.uint8)
     return replace(
         dataset,
         sequences=sequences,
         spellings=spellings,
         nucleotide=nucleotide,
-        alignment=stacked(aligned) if aligned else no_alignment(),
+        alignment=alignment,
     )
 
 

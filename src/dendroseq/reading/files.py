@@ -51,6 +51,9 @@ def input_files(settings: Settings) -> tuple[list[Path], list[Path]]:
     for table in filter(None, (settings.counts, settings.metadata)):
         if len(found) > 1:
             found.pop(Path(table).resolve(), None)
+    for name in settings.query:  # which may lie in the input's folder
+        if len(found) > 1 and name not in settings.input:
+            found.pop(Path(name).resolve(), None)
     if not found:
         raise InputError("input: names no file; give a file, a list of files or a folder")
     return list(found.values()), passed_over
@@ -145,6 +148,10 @@ def _copy(name: str, folder: Path, number: int) -> str:
     path = folder / checksum.hexdigest() / ("stdin" if name == "-" else Path(name).name)
     path.parent.mkdir(exist_ok=True)
     return str(Path(copy.name).replace(path))
+
+
+def query_files(settings: Settings) -> list[Path]:
+    return input_files(Settings(input=settings.query))[0] if settings.query else []
 
 
 def reference_file(settings: Settings) -> str | None:

@@ -9,7 +9,6 @@ from dendroseq.cuts.clustering import Clustering
 from dendroseq.figures import palette
 from dendroseq.figures.layout import (
     axis_end,
-    cut_position,
     is_crowded,
     lay_out,
     square_root_ticks,
@@ -93,8 +92,7 @@ def _tree(clustering: Clustering) -> dict[str, Any]:
         "reach": 1.03 * end,
         "squareRootTicks": square_root_ticks(end) if is_crowded(tree, end) else None,
         "cuts": [
-            {"name": str(each.cut), "clusters": len(each), "height": each.height}
-            | {"position": cut_position(tree, each)}
+            {"name": str(each.cut), "clusters": len(each), "position": each.reach}
             for each in clustering.partitions
         ],
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.settings import Cut, Settings
 from dendroseq.study import Study
-from dendroseq.words import counted
+from dendroseq.words import counted, listed
 
 LINKAGES = {
     "min": "single linkage",
@@ -34,7 +34,7 @@ def methods(study: Study, clusterings: Sequence[Clustering], versions: Mapping[s
             *_distances(study.settings),
             *_clusters(study, clusterings),
             *_placing(study),
-            f"The analysis used {_listed(software)}.",
+            f"The analysis used {listed(software)}.",
         ]
     )
 
@@ -53,7 +53,7 @@ def _selection(study: Study) -> Iterator[str]:
         if value is not None
     ]
     if filters:
-        yield f"Sequences were required to have {_listed(filters)}."
+        yield f"Sequences were required to have {listed(filters)}."
     total, kept = len(dataset.records.ids), len(dataset.listed)
     if kept < total:
         yield f"Of {total:,} input records, {total - kept:,} {_were(total - kept)} left out."
@@ -127,20 +127,26 @@ def _divisor(settings: Settings) -> str:
 
 
 def _clusters(study: Study, clusterings: Sequence[Clustering]) -> Iterator[str]:
-    linkages = _listed([LINKAGES[clustering.linkage] for clustering in clusterings])
+    linkages = listed([LINKAGES[clustering.linkage] for clustering in clusterings])
     if study.settings.tree:
         yield f"{'Trees were' if len(clusterings) > 1 else 'A tree was'} built by {linkages}."
     else:
         yield f"Clusters were formed by {linkages}, and equal those of a cut through the full tree."
     for index, cut in enumerate(study.settings.cuts):
         counts = [len(clustering.partitions[index]) for clustering in clusterings]
-        found = _listed([*(f"{count:,}" for count in counts[:-1]), counted(counts[-1], "cluster")])
-        yield f"Cutting {_place(cut)} gave {found}{', respectively' if len(counts) > 1 else ''}."
+        found = listed([*(f"{count:,}" for count in counts[:-1]), counted(counts[-1], "cluster")])
+        alone = listed([f"{each.partitions[index].singletons:,}" for each in clusterings])
+        yield (
+            f"Cutting {_place(cut)} gave {found}{', respectively' * (len(counts) > 1)} "
+            f"(singletons: {alone})."
+        )
+    if flat := [LINKAGES[c.linkage] for c in clusterings if c.ranking and not c.ranking.clusters]:
+        yield f"Under {listed(flat)} there was no cluster structure."
 
 
 def _place(cut: Cut) -> str:
     return {
-        "auto": "at the height with the best mean silhouette",
+        "auto": "where the mean silhouette most exceeded what chance gives",
         "count": f"by the number of clusters ({cut})",
         "identity": f"at {cut} identity (inclusive)",
         "distance": f"at a distance of {cut} (inclusive)",
@@ -149,7 +155,3 @@ def _place(cut: Cut) -> str:
 
 def _were(number: int) -> str:
     return "was" if number == 1 else "were"
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -14,6 +14,7 @@ from dendroseq.figures import palette
 from dendroseq.report.explorer import explorer_data
 from dendroseq.report.methods import methods
 from dendroseq.report.notices import notices
+from dendroseq.report.outcome import Outcome
 from dendroseq.study import Study
 from dendroseq.words import LINKAGE_TITLES, counted
 
@@ -25,6 +26,7 @@ def write_report(
     clusterings: Sequence[Clustering],
     run: Mapping[str, Any],
     noticed: list[str],
+    found: list[Outcome],
     outdir: Path,
     path: Path,
 ) -> None:
@@ -39,6 +41,7 @@ def write_report(
         run=run,
         inputs=[Path(given).name for given in study.settings.input],
         notices=noticed,
+        outcomes=found,
         methods=methods(study, clusterings, run["versions"]),
         explorer=explorer_data(study, clusterings) if study.settings.tree else None,
         embedded=embedded,
@@ -47,10 +50,10 @@ def write_report(
     path.write_text(page, encoding="utf-8", errors="replace")
 
 
-def summary_html(study: Study, clusterings: Sequence[Clustering]) -> str:
+def summary_html(study: Study, clusterings: Sequence[Clustering], found: list[Outcome]) -> str:
     """A fragment with no script and no style sheet, so it takes on the notebook's own look."""
     return template("summary.html").render(
-        study=study, clusterings=clusterings, notices=notices(study)
+        study=study, clusterings=clusterings, notices=notices(study), outcomes=found
     )
 
 

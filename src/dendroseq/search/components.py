@@ -1,11 +1,13 @@
 """What the pairs within the cuts connect. It stands in for the matrix with `tree: false`.
 
-Of those pairs only a spanning forest is kept, so memory follows the sequences.
+Of those pairs only a spanning forest and each sequence's nearest are kept, so memory follows the
+sequences.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from dendroseq.pairwise.engines import each
 from dendroseq.pairwise.matrix import TIE, Links, Scale, divisor, within
 from dendroseq.pairwise.pairs import Pairs, Sequences
 from dendroseq.pairwise.scoring import Scoring
+from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.search.near_pairs import Edges, pairs_within, search
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Settings
@@ -24,6 +27,7 @@ class Components:
     """Answers what a `Matrix` does, by computing the distances that are asked for."""
 
     labels: np.ndarray  # as `connect` gives them
+    nearest: np.ndarray  # per row: the nearest other within the cuts, or LEFT_OUT
     sequences: Sequences
     settings: Settings
     threads: int
@@ -46,7 +50,10 @@ class Components:
 def forest_of(
     pairs: Pairs, scoring: Scoring, thresholds: Thresholds, engine: str, threads: int
 ) -> Edges:
-    """Few pairs that connect, at each cut, all that the pairs within that cut connect."""
+    """Few pairs that connect, at each cut, all that the pairs within that cut connect.
+
+    Each sequence's nearest is among them, unless the distances are fractions.
+    """
     stored = as_stored(thresholds, scoring)
     thin = partial(_thinned, np.array(stored.heights), stored.scale(scoring, pairs.lengths))
 
@@ -62,22 +69,34 @@ def as_stored(thresholds: Thresholds, scoring: Scoring) -> Thresholds:
 
 
 def connect(forests: Iterable[Edges], scale: Scale, thresholds: Thresholds) -> np.ndarray:
-    """(heights, sequences): the lowest sequence that each is connected to, at each height."""
+    """A line with each sequence's nearest among these pairs, or LEFT_OUT; then one for each
+    height, with the lowest sequence that each is connected to."""
     heights = np.array(thresholds.heights)
-    lowest = _unjoined(heights, scale)
+    known = _unjoined(heights, scale)
     for edges in forests:
-        _keep_joining(edges, heights, scale, lowest)
+        _keep_joining(edges, heights, scale, known)
+    lowest = known.parents
     while not np.array_equal(lowest, higher := np.take_along_axis(lowest, lowest, axis=1)):
         lowest = higher
-    return lowest
+    return np.vstack([known.nearest, lowest])
 
 
-def members_by_component(labels: np.ndarray) -> list[np.ndarray]:
-    """The rows of each component that has several, the largest first."""
-    joined = np.flatnonzero(np.bincount(labels)[labels] > 1)
-    joined = joined[labels[joined].argsort(kind="stable")]
-    parts = np.split(joined, np.flatnonzero(np.diff(labels[joined])) + 1)
-    return sorted(filter(len, parts), key=len, reverse=True)
+def bundles(labels: np.ndarray, most_rows: int) -> list[np.ndarray]:
+    """The rows of each component that has several, the largest first.
+
+    Small ones come together, in up to `most_rows`: one tree for many is quicker than one for each.
+    """
+    sizes = np.bincount(labels)[labels]
+    joined = np.flatnonzero(sizes > 1)
+    joined = joined[np.lexsort((labels[joined], -sizes[joined]))]
+    ends = np.append(np.flatnonzero(np.diff(labels[joined])) + 1, len(joined))
+    found, start = [], 0
+    while start < len(joined):
+        following, last = ends.searchsorted([start, start + most_rows], side="right")
+        stop = ends[max(following, last - 1)]
+        found.append(np.sort(joined[start:stop]))
+        start = stop
+    return found
 
 
 def _ranked(thresholds: Thresholds, edges: Edges) -> Edges:
@@ -86,29 +105,42 @@ def _ranked(thresholds: Thresholds, edges: Edges) -> Edges:
 
 
 def _thinned(heights: np.ndarray, scale: Scale, batches: Iterable[Edges]) -> Edges:
-    parents = _unjoined(heights, scale)
-    kept = [_keep_joining(edges, heights, scale, parents) for edges in batches]
+    known = _unjoined(heights, scale)
+    kept = [_keep_joining(edges, heights, scale, known) for edges in batches]
     return np.concatenate([np.empty((3, 0), np.int32), *kept], axis=1)
 
 
-def _unjoined(heights: np.ndarray, scale: Scale) -> np.ndarray:
-    return np.tile(np.arange(len(scale.lengths), dtype=np.int32), (len(heights), 1))
+class Known(NamedTuple):
+    """What the pairs so far say of each sequence."""
+
+    parents: np.ndarray  # per height: a lower sequence that it is connected to, or itself
+    nearest: np.ndarray
+    least: np.ndarray  # the distance to that one
 
 
-def _keep_joining(edges: Edges, heights: np.ndarray, scale: Scale, parents: np.ndarray) -> Edges:
+def _unjoined(heights: np.ndarray, scale: Scale) -> Known:
+    n = len(scale.lengths)
+    parents = np.tile(np.arange(n, dtype=np.int32), (len(heights), 1))
+    return Known(parents, np.full(n, LEFT_OUT, np.int32), np.full(n, np.inf))
+
+
+def _keep_joining(edges: Edges, heights: np.ndarray, scale: Scale, known: Known) -> Edges:
     joins = np.zeros(edges.shape[1], bool)
-    _join(np.ascontiguousarray(edges), scale, heights, parents, joins)
+    _join(np.ascontiguousarray(edges), scale, heights, known, joins)
     return edges[:, joins]
 
 
 @compiled
-def _join(
-    edges: Edges, scale: Scale, heights: np.ndarray, parents: np.ndarray, joins: np.ndarray
-) -> None:
-    lengths, shared, extra = scale
+def _join(edges: Edges, scale: Scale, heights: np.ndarray, known: Known, joins: np.ndarray) -> None:
+    (lengths, shared, extra), (parents, nearest, least) = scale, known
     for edge in range(len(joins)):
         i, j = edges[0, edge], edges[1, edge]
         distance = edges[2, edge] / divisor(lengths[i], lengths[j], shared, extra)
+        if not within(distance, heights[-1]):
+            continue
+        for one, other in ((i, j), (j, i)):
+            if distance < least[one] or (distance == least[one] and other < nearest[one]):
+                nearest[one], least[one], joins[edge] = other, distance, True
         for level in range(len(heights)):
             if within(distance, heights[level]):
                 a, b = _root(parents, level, i), _root(parents, level, j)

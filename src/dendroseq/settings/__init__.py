@@ -20,6 +20,7 @@ class Findings:
 
     distance: str = "edit"
     ambiguous: str = "literal"
+    max_ambiguous: str | None = None  # if it had to be raised
     reference: str | None = None  # if records were aligned to one
     min_overlap: int | None = None
     partial: bool = False  # whether records cover unequal parts, so that counts of SNPs mislead
@@ -61,6 +62,7 @@ def settle(settings: Settings, found: Findings) -> Settings:
         settings,
         distance=found.distance,
         ambiguous=found.ambiguous,
+        max_ambiguous=found.max_ambiguous or settings.max_ambiguous,
         reference=settings.reference or found.reference,
         min_overlap=found.min_overlap,
         frequencies=found.frequencies,

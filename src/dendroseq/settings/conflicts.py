@@ -9,7 +9,7 @@ from dendroseq.settings.keys import EDIT_KEYS, KEYS, MATRIX_EXPORTS, Settings
 SEQUENCE_KEYS = (
     *("select", "min_length", "max_length", "min_size", "max_ee", "mismatch", "gap"),
     *("strand", "ambiguous", "end_gaps", "tree"),
-    *("distance", "reference", "min_overlap", "max_ambiguous"),
+    *("distance", "reference", "min_overlap", "max_ambiguous", "query"),
     *("counts", "sequence_column", "count_column", "phred"),
 )
 # Normalized distances that unrelated sequences of one length come close to or stay below.

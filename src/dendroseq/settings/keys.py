@@ -9,6 +9,7 @@ from dendroseq.settings.values import (
     Parser,
     boolean,
     choice,
+    names,
     number,
     path,
     paths,
@@ -128,7 +129,7 @@ class Settings:
         None,
         whole(1),
         "The called sites that a pair must share for its site distance to be known. "
-        "Unless set, a third of the median record's, and at most 100 except in genomes.",
+        "Unless set, a third of a whole record's, and at most 100 except in genomes.",
     )
     mismatch: int = key(1, whole(1, 8), "For edit: the cost of a substitution, 1 to 8.")
     gap: int = key(1, whole(1, 8), "For edit: the cost of an inserted or deleted letter, 1 to 8.")
@@ -173,7 +174,7 @@ class Settings:
     cuts: tuple[Cut, ...] = key(
         (Cut("auto"),),
         several(Cut.parse),
-        "Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best silhouette).",
+        "Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best separated).",
     )
     tree: bool = key(
         True, boolean, "false: only the clusters at the cuts, with no full matrix and no tree."
@@ -183,12 +184,18 @@ class Settings:
         several(choice(*EXPORTS), at_least_one=False),
         f"Further files: {', '.join(EXPORTS)}.",
     )
+    query: tuple[str, ...] = key(
+        (), paths, "Files of sequences to identify. They change no tree, cluster or count."
+    )
+    previous: str | None = key(
+        None, path, "The outdir of an earlier run, whose cluster names carry over."
+    )
     metadata: str | None = key(None, path, "A table about the records, keyed by id.")
     color_by: str | None = key(
         None,
-        text,
-        "Colour the leaves by a metadata column, a key=value field of the headers, "
-        "or the number of a bar-separated field.",
+        names,
+        "The records' groups, to colour and to check: a metadata column, a key=value field of the "
+        "headers, the number of a bar-separated field, species, or a rank. May be a list.",
     )
     label_by: str | None = key(None, text, "Name the leaves by such a column or field.")
     figure_formats: tuple[str, ...] = key(
@@ -210,6 +217,10 @@ class Settings:
     @property
     def by_site(self) -> bool:
         return self.distance in SITE_DISTANCES
+
+    @property
+    def most_unknown(self) -> float:
+        return float(self.max_ambiguous.removesuffix("%")) / 100
 
     @property
     def wants_otu_table(self) -> bool:

@@ -25,6 +25,11 @@ def text(value: Any) -> str:
     return str(value)
 
 
+def names(value: Any) -> str:
+    """One or several, with commas between them."""
+    return ",".join(map(text, value)) if isinstance(value, list | tuple) else text(value)
+
+
 def path(value: Any) -> str:
     return os.path.expanduser(text(value))  # noqa: PTH111
 

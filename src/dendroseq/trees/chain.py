@@ -37,6 +37,7 @@ class Clusters(NamedTuple):
     row_counts: np.ndarray
     weights: np.ndarray
     factors: np.ndarray  # what turns a total into a distance; NaN once merged away
+    priorities: np.ndarray  # the lowest wins a tie; if there are none, the lowest name does
 
 
 class Slots(NamedTuple):
@@ -54,13 +55,19 @@ def slot_count(rows: int) -> int:
     return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 
-def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
+def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarray) -> Merges:
     n = len(sizes)
     slots = slot_count(n)
     weights = sizes.astype(np.float64) if mean else np.ones(n)
     names = np.arange(n, dtype=np.uint32)
     clusters = Clusters(
-        weights, names, np.full(n, NONE), np.ones(n, np.int64), weights.copy(), 1 / weights
+        weights,
+        names,
+        np.full(n, NONE),
+        np.ones(n, np.int64),
+        weights.copy(),
+        1 / weights,
+        priorities.copy(),
     )
     held = Slots(
         np.empty((slots, n)),
@@ -72,12 +79,13 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
     )
     lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
     scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), np.empty(n // SPAN + 1, np.int64)
+    ranks = np.empty((n - 1, 2), np.int64)
     _follow_chain(
-        rows, clusters, held, mean, TIE if mean else 0.0, *scratch, lower, higher, heights
+        rows, clusters, held, mean, TIE if mean else 0.0, *scratch, lower, higher, heights, ranks
     )
     if mean:
         heights = _level_ties(_restore_decimals(heights) if len(rows.lengths) else heights)
-    order = np.lexsort((higher, lower, heights))
+    order = np.lexsort((ranks.max(axis=1), ranks.min(axis=1), heights))
     return Merges(lower[order].astype(np.int64), higher[order].astype(np.int64), heights[order])
 
 
@@ -114,9 +122,9 @@ def _read_totals(
 
 
 @helper
-def _nearest(totals: np.ndarray, factors: np.ndarray, tie: float, minima: np.ndarray) -> int:
-    """The lowest name among the clusters that tie for the smallest distance."""
-    n = len(totals)
+def _nearest(totals: np.ndarray, clusters: Clusters, tie: float, minima: np.ndarray) -> int:
+    """Among the clusters that tie for the smallest distance, the one that wins."""
+    n, factors, priorities = len(totals), clusters.factors, clusters.priorities
     smallest = LAST_RANK
     for span in range(len(minima)):
         start, end, least = span * SPAN, span * SPAN + SPAN, LAST_RANK
@@ -126,12 +134,15 @@ def _nearest(totals: np.ndarray, factors: np.ndarray, tie: float, minima: np.nda
         minima[span] = least
         smallest = least if least < smallest else smallest
     limit = smallest + int(tie * 2.0**52)  # a step in rank is a relative 2^-52 or half of that
-    span = 0
-    while minima[span] > limit:
-        span += 1
-    nearest = span * SPAN
-    while rank(totals[nearest] * factors[nearest]) > limit:
-        nearest += 1
+    nearest = NONE
+    for span in range(len(minima)):
+        for name in range(span * SPAN, min(span * SPAN + SPAN, n) if minima[span] <= limit else 0):
+            if rank(totals[name] * factors[name]) <= limit:
+                if not len(priorities):
+                    return name
+                nearest = (
+                    name if nearest == NONE or priorities[name] < priorities[nearest] else nearest
+                )
     return nearest
 
 
@@ -152,7 +163,7 @@ def _cheapest_slot(held: Slots, row_counts: np.ndarray, spared: int) -> int:
 
 @helper
 def _merge(clusters: Clusters, held: Slots, mean: bool, low: int, high: int) -> None:
-    _, names, next_row, row_counts, weights, factors = clusters
+    _, names, next_row, row_counts, weights, factors, priorities = clusters
     totals, holders, caught_up, slot_of, _, _ = held
     kept, freed = slot_of[low], slot_of[high]
     ours, theirs = totals[kept], totals[freed]
@@ -171,6 +182,8 @@ def _merge(clusters: Clusters, held: Slots, mean: bool, low: int, high: int) -> 
     if mean:
         weights[low] += weights[high]
     factors[low], factors[high] = 1.0 / weights[low], np.nan
+    if len(priorities):
+        priorities[low] = min(priorities[low], priorities[high])
 
 
 @compiled
@@ -186,8 +199,9 @@ def _follow_chain(
     lower: np.ndarray,
     higher: np.ndarray,
     heights: np.ndarray,
+    ranks: np.ndarray,
 ) -> None:
-    _, names, _, row_counts, weights, factors = clusters
+    _, names, _, row_counts, weights, _, priorities = clusters
     all_totals, holders, caught_up, slot_of, loose, _ = held
     merges = depth = readings = loose_count = int64(0)  # a literal would compile callees twice
     while merges < len(heights):
@@ -212,7 +226,7 @@ def _follow_chain(
             totals[low], totals[high] = _combine(totals[low], totals[high], mean), 0.0
         caught_up[slot_of[top]] = merges
         totals[top] = np.nan
-        nearest = _nearest(totals, factors, tie, minima)
+        nearest = _nearest(totals, clusters, tie, minima)
 
         # Exact distances lead back only to the previous link. Near-ties could lead further back.
         if not on_chain[nearest]:
@@ -224,6 +238,8 @@ def _follow_chain(
         else:
             first, second = (top, previous) if top < previous else (previous, top)
             lower[merges], higher[merges] = first, second
+            ranks[merges, 0] = priorities[first] if len(priorities) else first
+            ranks[merges, 1] = priorities[second] if len(priorities) else second
             heights[merges] = totals[previous] / (weights[top] * weights[previous])
             _merge(clusters, held, mean, first, second)
             on_chain[top] = on_chain[previous] = False

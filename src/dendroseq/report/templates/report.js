@@ -34,14 +34,15 @@ function parseCut(text) {
   if (ofRun) return ofRun;
   if (/^k=0*[1-9]\d*$/.test(name)) {
     const merges = Math.max(rows - Number(name.slice(2)), 0);
-    const [below, above] = [tree.heights[merges - 1] ?? 0, tree.heights[merges] ?? tree.reach];
-    return { name, clusters: rows - merges, height: below, position: (below + above) / 2 };
+    const below = tree.heights[merges - 1] ?? 0;
+    const position = (below + (tree.heights[merges] ?? below)) / 2;
+    return { name, clusters: rows - merges, position };
   }
   const [, digits, percent] = name.match(/^([\d.]+(?:e[-+]?\d+)?)(%?)$/) ?? [];
   const position = percent ? (100 - digits).toFixed(12) / 100 : Number(digits);
   if (!(position >= 0) || (percent && !data.identityCuts)) return undefined;
   const beyond = tree.heights.findIndex((height) => height > position * (1 + data.tie));
-  return { name, clusters: beyond < 0 ? 1 : rows - beyond, height: position, position };
+  return { name, clusters: beyond < 0 ? 1 : rows - beyond, position };
 }
 
 // Clusters count from 1, by falling abundance and then by lowest row.
@@ -62,7 +63,7 @@ function applyCut() {
   }
   homes = data.placed.map(({ rows: nearest, distance, size }) => {
     const node = root[nearest[0]];
-    const near = nearest.length && distance <= cut.height * (1 + data.tie);
+    const near = nearest.length && distance <= cut.position * (1 + data.tie);
     if (!near || nearest.some((row) => root[row] !== node)) return undefined;
     const cluster = found.get(node);
     cluster.records += 1;

@@ -1,0 +1,32 @@
+"""The groups of rows that a tree has below a cut, and the heights between which each exists."""
+
+import numpy as np
+
+from dendroseq.pairwise.matrix import within
+
+
+def merges_within(tree: np.ndarray, height: float) -> int:
+    """How many merges lie at or below `height`."""
+    return int(within(tree[:, 2], height).sum())
+
+
+def groups_after(tree: np.ndarray, merges: int) -> np.ndarray:
+    """Per row, the tree's node that holds it once the first `merges` merges are made."""
+    n = len(tree) + 1
+    above = np.arange(n + merges)
+    above[tree[:merges, :2].astype(np.int64)] = np.arange(n, n + merges)[:, None]
+    for _ in range(merges.bit_length()):  # each round doubles how far `above` reaches
+        above = above[above]
+    return above[:n]
+
+
+def groups_at(tree: np.ndarray, height: float) -> np.ndarray:
+    """Per row, a number below 2 x rows that it shares with the rows joined within `height`."""
+    return groups_after(tree, merges_within(tree, height))
+
+
+def lifetimes(tree: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The heights at which these nodes form, and at which they merge; NaN for the root."""
+    merging = np.full(2 * len(tree) + 1, np.nan)
+    merging[tree[:, :2].astype(np.int64)] = tree[:, 2:3]
+    return np.append(np.zeros(len(tree) + 1), tree[:, 2])[nodes], merging[nodes]
