@@ -6,7 +6,7 @@
 # A file, a list of files or a folder. Each file is a sample. Unless set, the example.
 input:
 
-# Settings for a common job: otu, barcode or outbreak. Other keys override them.
+# Settings for a common job: otu, barcode, outbreak, umi or nanopore. Other keys override them.
 preset:
 
 # What the input holds: sequences, points (coordinates) or matrix (ready distances).
@@ -82,7 +82,7 @@ normalize:
 
 # orient: turn records that are reverse complements of their relatives; plus: turn none; both: try
 # both strands for every pair.
-strand: orient
+# strand: orient
 
 # iupac: two codes match when they share a base; or literal. Unless set, iupac for nucleotides.
 ambiguous:
@@ -97,7 +97,8 @@ max_ambiguous: 5%
 # For points: a metric of scipy.spatial.distance.pdist.
 metric: euclidean
 
-# The trees to build: min (single), max (complete), mean (average), divisive.
+# The trees to build: min (single), max (complete), mean (average), divisive. Or directional,
+# which has none: abundant sequences absorb their errors.
 # linkages: [min, max, mean]
 
 # Where to cut: 12 (distance), 97% (identity), k=5 (count), auto (best separated).
@@ -106,8 +107,12 @@ metric: euclidean
 # false: only the clusters at the cuts, with no full matrix and no tree.
 tree: true
 
-# Further files: tsv, phylip, pickle, alignment, edges, similarity, uc, clstr, otu, biom.
+# Further files: tsv, phylip, pickle, alignment, edges, similarity, uc, clstr, otu, biom,
+# consensus, members.
 # exports: []
+
+# Label clusters by their names in FASTA files, OTU tables and clusters.nwk.
+relabel: false
 
 # Files of sequences to identify. They change no tree, cluster or count.
 query: []

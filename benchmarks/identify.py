@@ -24,12 +24,12 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=1000)
     parser.add_argument("--edits", type=float, default=0.1, help="the most, per letter")
     parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--held-out", action="store_true", help="drop the queries' own references")
     args = parser.parse_args()
     known, rng = dendroseq.read(args.fasta).sequences, random.Random(1)
-    queries = [
-        edited(rng, one, int(len(one) * rng.uniform(0, args.edits)))
-        for one in rng.choices(known, k=args.queries)
-    ]
+    sources = rng.sample(known, args.queries)
+    queries = [edited(rng, one, int(len(one) * rng.uniform(0, args.edits))) for one in sources]
+    known = sorted(set(known) - set(sources)) if args.held_out else known
     with TemporaryDirectory() as name:
         folder = Path(name)
         for file, sequences in (("db.fa", known), ("q.fa", queries)):

@@ -53,8 +53,8 @@ def families(seed, count=60, length=30):
 def contents(dataset):
     """Each record's sequence, by its id."""
     sequences = dataset.sequences + dataset.placed.sequences
-    held = dataset.per_record(np.arange(len(dataset)), np.arange(len(dataset), len(sequences)), -1)
-    return {name: sequences[k].decode() for name, k in zip(dataset.records.ids, held, strict=True)}
+    held = zip(dataset.records.ids, dataset.held, strict=True)
+    return {name: sequences[k].decode() for name, k in held}
 
 
 def groups(result, linkage=None, column=1):

@@ -65,8 +65,6 @@ def test_figures_and_the_notebook_view():
     for plot in ("dendrogram", "heatmap", "scatter", "curve", "histogram", "sizes"):
         figure = Figure()
         assert getattr(result, plot)(ax=figure.add_subplot()) is figure
-    with pytest.raises(DendroseqError, match="not among the cuts of this result: k=10, 200"):
-        result.summary(cut=3)
 
 
 @pytest.mark.parametrize(

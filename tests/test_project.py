@@ -55,6 +55,7 @@ def users_files(tmp_path, monkeypatch):
         "".join(f">B{k}|Danaus sp{k % 3}|COI-5P\n{s}\n" for k, s in barcodes)
     )
     write_fasta(tmp_path / "unknowns.fa", [random_dna(rng, 650)])
+    write_fasta(tmp_path / "umis.fa", families(rng, 30, 10, 1))
     genome = random_dna(rng, 3000)
     for name, count in (("genomes", 10), ("this_week", 2)):
         write_fasta(tmp_path / f"{name}.fa", [mutated(rng, genome, 3) for _ in range(count)], name)
@@ -77,9 +78,12 @@ def test_commands_in_the_docs_run(page, users_files):
     "page", [p for p in PAGES if blocks(p, "python")], ids=lambda page: page.name
 )
 def test_python_in_the_docs_runs(page, users_files):
+    setup = {"python.md": "--linkages mean", "otu.md": "reads --preset otu --relabel -o otus"}
+    if page.name in setup:
+        call([*DENDROSEQ, "run", *setup[page.name].split()], users_files)
     names = {}
     exec("\n".join(blocks(page, "python")), names)
-    assert "dendroseq" in names
+    assert "dendroseq" in names or names["unifrac"]["sample0", "sample1"] > 0
 
 
 def test_the_module_in_the_docs_is_understood(users_files):

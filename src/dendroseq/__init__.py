@@ -8,16 +8,18 @@ from dendroseq.errors import DendroseqError
 if TYPE_CHECKING:
     from dendroseq.api import cluster, read
     from dendroseq.pairwise.engines import distances
+    from dendroseq.pipeline.finished import load
     from dendroseq.trees.linkage import linkage
 
 __version__ = "0.1.0"
-__all__ = ["DendroseqError", "cluster", "distances", "linkage", "read"]
+__all__ = ["DendroseqError", "cluster", "distances", "linkage", "load", "read"]
 
 # Loaded on first use: every job and every `--help` imports this package.
 _MODULES = {
     "cluster": "dendroseq.api",
     "distances": "dendroseq.pairwise.engines",
     "linkage": "dendroseq.trees.linkage",
+    "load": "dendroseq.pipeline.finished",
     "read": "dendroseq.api",
 }
 

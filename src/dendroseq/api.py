@@ -3,11 +3,16 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
+
 from dendroseq import stages
-from dendroseq.errors import SettingsError
+from dendroseq.errors import DendroseqError, SettingsError
 from dendroseq.exports.members import Members
 from dendroseq.machine import in_threads, thread_count
 from dendroseq.preparing.choices import prepare
@@ -16,12 +21,13 @@ from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.loading import load
 from dendroseq.reading.previous import previous_files
 from dendroseq.result import Result
-from dendroseq.search.nearest import nearest_rows
+from dendroseq.search.nearest import Queries
 from dendroseq.settings import resolve
+from dendroseq.settings.keys import TABLE_KEYS
 from dendroseq.study import Study
 
 PathLike = str | os.PathLike[str]
-FILE_KEYS = ("outdir", "cache", "chunks", "exports", "figure_formats")
+FILE_KEYS = ("outdir", "chunks", "exports", "figure_formats")
 LIKE_A_PATH = re.compile(
     r"/|\.(f\w{0,4}[aqns]|gbk?|gbff|embl|[ct]sv|txt|npy|xlsx|biom|aln|sto|nex|phy|ab1|seq|b?gz|bz2|xz|zst)$"
 )
@@ -42,38 +48,69 @@ def read(input: PathLike | Iterable[PathLike], **keys: Any) -> Dataset:
 def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Result:
     """Cluster files or data in memory, and get the same answers as from `dendroseq run`.
 
-    `input` is a path or a list of paths; a list or dict of sequences; with `kind`, an array or
-    DataFrame of points or distances; or what `dendroseq.read` returned. Without it, the example
-    is used. `keys` are the config keys, except those about files that a run writes. `query`
-    takes sequences in the same forms as `input`.
+    `input` is a path or a list of paths; a list, dict or DataFrame of sequences; with `kind`, an
+    array or DataFrame of points or distances; or what `dendroseq.read` returned. Without it, the
+    example is used. `keys` are the config keys, except those about files that a run writes.
+    `query` takes sequences in the same forms as `input`, and `metadata` and `counts` take
+    DataFrames too. Distances are kept only if `cache` names a folder.
     """
     for key in FILE_KEYS:
         if keys.get(key):
             raise SettingsError(f"{key}: dendroseq.cluster writes no files; use `dendroseq run`")
     if isinstance(input, Dataset):
         keys.setdefault("kind", input.kind)
-    input = list(input) if isinstance(input, Iterator) else input
-    from_files = input is None or _names_files(input)
-    query = keys.pop("query", None)
-    query_files = query if _names_files(query) else None
-    settings = resolve(keys | {"input": input if from_files else None, "query": query_files})
-    previous_files(settings)
-    threads = thread_count(threads)
-    settings, dataset = stages.read(settings, None if from_files else input)
-    annotation = annotate(dataset, settings)
-    queries = None
-    if query is not None:
-        queries = stages.identify(settings, dataset, threads, None if query_files else query)
-    measured, _ = stages.measure(settings, dataset, None, threads)
-    distances = stages.distances(settings, dataset, measured, threads)
-    nearest = nearest_rows(dataset, dataset.placed, settings, threads)
-    study = Study(settings, dataset, annotation, distances, nearest)
-    trees = in_threads(partial(stages.build, dataset, distances), settings.linkages, threads)
+    keys["input"] = list(input) if isinstance(input, Iterator) else input
+    with _frames_as_files(keys) as keys:
+        given = {key: keys.get(key) for key in ("input", "query")}
+        data = {key: value for key, value in given.items() if not _names_files(value)}
+        settings, threads = resolve(keys | dict.fromkeys(data)), thread_count(threads)
+        previous_files(settings)
+        settings, dataset = stages.read(settings, data.get("input"))
+        annotation, queries = annotate(dataset, settings), None
+        if given["query"] is not None:
+            queries = stages.identify(settings, dataset, threads, data.get("query"))
+    cache = Path(settings.cache) if keys.get("cache") else None
+    measured, _ = stages.measure(settings, dataset, cache, threads)
+    return finish(
+        stages.study_of(settings, dataset, annotation, measured, threads), queries, cache, threads
+    )
+
+
+def finish(study: Study, queries: Queries | None, cache: Path | None, threads: int) -> Result:
+    """Builds and cuts the trees."""
+    linkages = study.settings.linkages
+    trees = list(
+        in_threads(partial(stages.build, study.dataset, study.distances), linkages, threads)
+    )
     clusterings = [
-        stages.cut(study, linkage, tree, None, threads)
-        for linkage, tree in zip(settings.linkages, list(trees), strict=True)
+        stages.cut(study, linkage, tree, cache, threads)
+        for linkage, tree in zip(linkages, trees, strict=True)
     ]
-    return Result(study, clusterings, Members(study, queries, threads))
+    return Result(study, clusterings, Members(study, queries, threads), cache)
+
+
+@contextmanager
+def _frames_as_files(keys: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """So that a DataFrame is read by the very rules that a saved table is."""
+    of_sequences = ["input"] * (keys.get("kind", "sequences") == "sequences")
+    names = [
+        key
+        for key in (*of_sequences, "query", *TABLE_KEYS)
+        if isinstance(keys.get(key), pd.DataFrame)
+    ]
+    if not names:
+        yield keys
+        return
+    with TemporaryDirectory() as folder:
+        for key in names:
+            frame = keys[key]
+            numbered = frame.index.name is None and frame.index.dtype.kind in "iu"
+            frame.to_csv(Path(folder, f"{key}.tsv"), sep="\t", index=not numbered)
+        try:
+            yield keys | {key: Path(folder, f"{key}.tsv") for key in names}
+        except DendroseqError as error:
+            message = re.sub(rf"{re.escape(folder)}/(\w+)\.tsv", r"\1", str(error))
+            raise type(error)(message) from None
 
 
 def _names_files(given: Any) -> bool:

@@ -15,6 +15,7 @@ from dendroseq.caching.matrices import MatrixCache
 from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Clustering
 from dendroseq.cuts.cutting import cut_components, cut_tree
+from dendroseq.cuts.directional import collapse
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.exports.square import check_size
 from dendroseq.machine import require_memory
@@ -23,6 +24,7 @@ from dendroseq.pairwise.points import point_distances
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.preparing.choices import prepare
 from dendroseq.preparing.queries import read_queries
+from dendroseq.reading.annotation import Annotation
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.loading import from_memory, load
 from dendroseq.search.components import Components
@@ -79,6 +81,16 @@ def distances(
     return Components(measured[1:], measured[0], compared(dataset, settings), settings, threads)
 
 
+def study_of(
+    settings: Settings, dataset: Dataset, annotation: Annotation, measured: np.ndarray, threads: int
+) -> Study:
+    """With the nearest rows of the placed records."""
+    nearest = nearest_rows(dataset, dataset.placed, settings, threads)
+    return Study(
+        settings, dataset, annotation, distances(settings, dataset, measured, threads), nearest
+    )
+
+
 def identify(settings: Settings, dataset: Dataset, threads: int, data: Any = None) -> Queries:
     """The queries, from `data` in memory or else from files, with their nearest rows."""
     records, sequences = read_queries(dataset, settings, data)
@@ -87,7 +99,9 @@ def identify(settings: Settings, dataset: Dataset, threads: int, data: Any = Non
 
 def build(dataset: Dataset, found: Distances, linkage: str) -> np.ndarray | None:
     """One linkage's tree, if there is a matrix to build it from."""
-    return build_tree(found, linkage, dataset.sizes) if isinstance(found, Matrix) else None
+    if linkage == "directional" or not isinstance(found, Matrix):
+        return None
+    return build_tree(found, linkage, dataset.sizes)
 
 
 def cut(
@@ -95,6 +109,8 @@ def cut(
 ) -> Clustering:
     """One linkage's clusters at every cut."""
     check_cuts(study.settings, study.dataset)  # they may have changed since the input was read
+    if linkage == "directional":
+        return collapse(study)
     if not isinstance(study.distances, Components):
         return cut_tree(study, linkage, needs_tree(tree), threads)
     settings, dataset, labels = study.settings, study.dataset, study.distances.labels

@@ -35,7 +35,9 @@ class Distances(Protocol):
 def needs_tree(part: T | None) -> T:
     """The matrix, a tree or a curve, which `tree: false` does without."""
     if part is None:
-        raise SettingsError("tree: false keeps no matrix or tree; see the cluster sizes instead")
+        raise SettingsError(
+            "tree: false and directional keep no tree; see the cluster sizes instead"
+        )
     return part
 
 

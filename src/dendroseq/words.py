@@ -10,6 +10,7 @@ LINKAGE_TITLES = {
     "max": "Complete linkage (max)",
     "mean": "Average linkage (mean, UPGMA)",
     "divisive": "Divisive clustering (DIANA)",
+    "directional": "Directional error collapsing",
 }
 
 

@@ -24,7 +24,7 @@ def test_it_is_the_share_of_other_orders_that_give_the_cluster(monkeypatch, meth
     (found,), sizes = result.clusterings[0].partitions, result.study.dataset.sizes
     square, others = square_of(result.study.matrix), []
     for order in range(stability.MOST_ORDERS):
-        by = stability._priorities(np.arange(len(square)), order).argsort()
+        by = stability.priorities_of(np.arange(len(square)), order).argsort()
         tree = linkage(squareform(square[np.ix_(by, by)]), method, sizes[by])
         labels = (
             groups_after(tree, len(by) - 12) if cut == "k=12" else groups_at(tree, found.height)

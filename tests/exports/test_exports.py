@@ -242,7 +242,7 @@ def test_otu_table_and_biom(study, export):
 
 def test_representatives_keep_their_letters(tmp_path):
     study = study_of({"rare": "ggggg", "two words": "acguA", "x": "ACGTA", "y": "ACGTT"}, cuts=1)
-    write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
+    write_representatives(study, cut_of(study), tmp_path / "representatives.fa")
     with (tmp_path / "representatives.fa").open() as file:
         assert [(r.description, str(r.seq)) for r in SeqIO.parse(file, "fasta")] == [
             ("two_words cluster=1 abundance=3", "acguA"),
@@ -253,7 +253,7 @@ def test_representatives_keep_their_letters(tmp_path):
 def test_a_size_in_a_header_is_the_clusters_and_tables_drop_it(tmp_path, export):
     data = {"u;size=5;": "AAAA", "v;size=4": "AAAC", "u;size=3;x=1": "GGGG", "u;size=2": "CCTT"}
     study = study_of(data | {"u_2": "TTTTTT"}, cuts=1)
-    write_representatives(study.dataset, cut_of(study), tmp_path / "representatives.fa")
+    write_representatives(study, cut_of(study), tmp_path / "representatives.fa")
     with (tmp_path / "representatives.fa").open() as file:
         names = [record.id for record in SeqIO.parse(file, "fasta")]
     assert names == ["u;size=9", "u;x=1;size=3", "u_3;size=2", "u_2;size=1"]
@@ -261,7 +261,7 @@ def test_a_size_in_a_header_is_the_clusters_and_tables_drop_it(tmp_path, export)
     assert table["input"].to_dict() == {"u": 9, "u;x=1": 3, "u_3": 2, "u_2": 1}
 
 
-@pytest.mark.parametrize("name", [name for name in EXPORTS if name != "alignment"])
+@pytest.mark.parametrize("name", [name for name in EXPORTS if name not in ("alignment", "members")])
 def test_one_record_is_enough(name, export):
     content = export(name, study_of({"only": "ACGT"})).read_bytes()
     assert {"edges": b"source", "similarity": b"\n1 1 1\n"}.get(name, b"only") in content

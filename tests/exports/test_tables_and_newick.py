@@ -17,7 +17,9 @@ from dendroseq.settings import resolve
 
 
 def read_dendropy(path):
-    return dendropy.Tree.get(data=path.read_text(encoding="utf-8"), schema="newick")
+    return dendropy.Tree.get(
+        data=path.read_text(encoding="utf-8"), schema="newick", preserve_underscores=True
+    )
 
 
 @pytest.mark.parametrize("linkage", ["min", "max", "mean", "divisive"])

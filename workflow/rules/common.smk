@@ -6,6 +6,8 @@ from dendroseq.settings.keys import CUT_EXPORTS, TOP_EXPORTS
 
 ENVIRONMENT = str(HERE / "workflow" / "conda.yml")
 OUTDATED = set()  # the files that no receipt vouches for; see docs/architecture.md
+WITH_TREE = SETTINGS.tree_linkages
+WITHOUT_TREE = [name for name in SETTINGS.linkages if name not in WITH_TREE]
 
 
 wildcard_constraints:
@@ -38,8 +40,13 @@ def chunks_of(phase):
 
 
 def looks_inside(linkage):
-    """Without a tree, min clusters are the components; the others need distances inside them."""
-    return not SETTINGS.tree and linkage != "min"
+    """Without a tree, min clusters are the components; max and mean need distances inside them."""
+    return not SETTINGS.tree and linkage in ("max", "mean")
+
+
+def one_of(linkages):
+    """A constraint on the wildcard, which without any linkage nothing meets."""
+    return "|".join(linkages) or "none"
 
 
 def for_each_cut(*names):
@@ -52,8 +59,8 @@ def in_each_format(*stems):
     return [f"{stem}.{suffix}" for stem in stems for suffix in formats]
 
 
-def for_each_linkage(patterns):
-    return [str(p).format(linkage=linkage) for linkage in SETTINGS.linkages for p in patterns]
+def for_each_linkage(patterns, linkages=SETTINGS.linkages):
+    return [str(p).format(linkage=linkage) for linkage in linkages for p in patterns]
 
 
 def job_command(wildcards, input):

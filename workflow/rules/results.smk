@@ -1,9 +1,6 @@
-if SETTINGS.tree:
-    PLOTS = [OUT / "{linkage}" / plot for plot in ("dendrogram", "heatmap", "curve")]
-    PLOTS += for_each_cut("scatter")
-else:
-    PLOTS = [OUT / "{linkage}/sizes"]
-HISTOGRAM = in_each_format(OUT / "histogram") if SETTINGS.tree else []
+PLOTS = [OUT / "{linkage}" / plot for plot in ("dendrogram", "heatmap", "curve")]
+PLOTS += for_each_cut("scatter")
+HISTOGRAM = in_each_format(OUT / "histogram") if WITH_TREE else []
 CUT_FILES = for_each_cut(*(CUT_EXPORTS[name] for name in SETTINGS.exports if name in CUT_EXPORTS))
 MATRIX_FILES = [OUT / TOP_EXPORTS[name] for name in SETTINGS.exports if name in TOP_EXPORTS]
 
@@ -16,7 +13,7 @@ rule members:
         **STUDY,
         annotation=GROUPS,
         queries=QUERIES,
-        clusterings=for_each_linkage([rules.cuts.output.clustering]),
+        clusterings=for_each_linkage([CLUSTERING]),
     output:
         for_each_linkage(for_each_cut("members.tsv", *["groups.tsv"] * bool(SETTINGS.color_by))),
     log:
@@ -43,9 +40,11 @@ rule figures:
     input:
         **STUDY,
         annotation=LABELS,
-        clustering=rules.cuts.output.clustering,
+        clustering=CLUSTERING,
     output:
         [report(file, category="{linkage}") for file in in_each_format(*PLOTS)],
+    wildcard_constraints:
+        linkage=one_of(WITH_TREE),
     log:
         WORK / "logs/figures-{linkage}.log",
     conda:
@@ -63,12 +62,19 @@ rule figures:
         """
 
 
+use rule figures as figures_without_tree with:
+    output:
+        [report(file, category="{linkage}") for file in in_each_format(OUT / "{linkage}/sizes")],
+    wildcard_constraints:
+        linkage=one_of(WITHOUT_TREE),
+
+
 rule histogram:
     """Draw the distances, with the cuts of all linkages."""
     input:
         **STUDY,
         annotation=LABELS,
-        clusterings=for_each_linkage([rules.cuts.output.clustering]),
+        clusterings=for_each_linkage([CLUSTERING]),
     output:
         [report(file, category="Overview") for file in HISTOGRAM],
     log:
@@ -95,9 +101,9 @@ if CUT_FILES:
         input:
             **STUDY,
             annotation=GROUPS,
-            clustering=rules.cuts.output.clustering,
+            clustering=CLUSTERING,
         output:
-            CUT_FILES,
+            [file if file.suffix else directory(file) for file in CUT_FILES],
         log:
             WORK / "logs/exports-{linkage}.log",
         conda:
@@ -143,8 +149,11 @@ PLANS = [PLAN, PLAN_INSIDE] if any(map(looks_inside, SETTINGS.linkages)) else [P
 EVERYTHING = [
     *map(str, [*rules.read.output, GROUPS, LABELS, *QUERIES, *rules.members.output]),
     *map(str, [*PLANS, *rules.distances.output, *HISTOGRAM, *MATRIX_FILES]),
-    *for_each_linkage(rules.tree.output if SETTINGS.tree else []),
-    *for_each_linkage([*rules.cuts.output, *rules.figures.output, *CUT_FILES]),
+    *for_each_linkage([*rules.tree.output, *rules.cuts.output, *rules.figures.output], WITH_TREE),
+    *for_each_linkage(
+        [*rules.cuts_without_tree.output, *rules.figures_without_tree.output], WITHOUT_TREE
+    ),
+    *for_each_linkage(CUT_FILES),
 ]
 
 
@@ -153,7 +162,7 @@ rule summary:
     input:
         **STUDY,
         annotation=LABELS,
-        clusterings=for_each_linkage([rules.cuts.output.clustering]),
+        clusterings=for_each_linkage([CLUSTERING]),
         queries=QUERIES,
         plans=PLANS,
         unplanned=rules.distances.output.unplanned,

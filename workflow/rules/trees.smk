@@ -25,22 +25,31 @@ rule tree:
         """
 
 
+CLUSTERING = WORK / "{linkage}.msgpack"
+CLUSTER_FILES = {
+    "clustering": CLUSTERING,
+    "clusters": OUT / "{linkage}/clusters.tsv",
+    "summaries": for_each_cut("summary.tsv"),
+    "changes": for_each_cut("changes.tsv") if SETTINGS.previous else [],
+    "representatives": for_each_cut("representatives.fa") if SETTINGS.kind == "sequences" else [],
+}
+
+
 rule cuts:
     """Cut it, and describe the clusters."""
     input:
         dataset=rules.read.output.dataset,
         annotation=GROUPS,
         distances=[DISTANCES, NEAREST],
-        tree=rules.tree.output.tree if SETTINGS.tree else [],
+        tree=lambda wildcards: for_each_linkage([rules.tree.output.tree], {wildcards.linkage} & {*WITH_TREE}),
         plan=lambda wildcards: PLAN_INSIDE if looks_inside(wildcards.linkage) else PLAN,
         chunks=lambda wildcards: chunks_of("inside") if looks_inside(wildcards.linkage) else [],
     output:
-        clustering=WORK / "{linkage}.msgpack",
-        clusters=OUT / "{linkage}/clusters.tsv",
-        curve=OUT / "{linkage}/curve.tsv" if SETTINGS.tree else [],
-        summaries=for_each_cut("summary.tsv"),
-        changes=for_each_cut("changes.tsv") if SETTINGS.previous else [],
-        representatives=for_each_cut("representatives.fa") if SETTINGS.kind == "sequences" else [],
+        **CLUSTER_FILES,
+        curve=OUT / "{linkage}/curve.tsv",
+        newicks=for_each_cut("clusters.nwk"),
+    wildcard_constraints:
+        linkage=one_of(WITH_TREE),
     log:
         WORK / "logs/cuts-{linkage}.log",
     priority: 1
@@ -60,6 +69,15 @@ rule cuts:
             --distances {input.distances:q} --tree {input.tree:q} --plan {params.plan:q} \
             --output-clustering {output.clustering:q} --output-clusters {output.clusters:q} \
             --output-curve {output.curve:q} --output-summaries {output.summaries:q} \
-            --output-changes {output.changes:q} \
+            --output-changes {output.changes:q} --output-newicks {output.newicks:q} \
             --output-representatives {output.representatives:q} --threads {threads} --log {log:q}
         """
+
+
+use rule cuts as cuts_without_tree with:
+    output:
+        **CLUSTER_FILES,
+        curve=[],
+        newicks=[],
+    wildcard_constraints:
+        linkage=one_of(WITHOUT_TREE),

@@ -12,7 +12,10 @@ from dendroseq.caching.plan import Block
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.search.components import as_stored, connect, forest_of
+from dendroseq.search.joins import segment_length
 from dendroseq.search.thresholds import Thresholds
+
+JOIN_SECONDS = 5e-6  # per sequence
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,13 @@ class ForestCache(BlockCache):
     def compute(self, pairs: Pairs, threads: int) -> np.ndarray:
         edges = forest_of(pairs, self.scoring, self.thresholds, self.engine, threads)
         return np.hstack([np.zeros((3, int(not self.scoring.per_site)), np.int32), edges]).ravel()
+
+    def plan(self, blocks: list[Block], chunks: int | str) -> tuple[list[list[Block]], float]:
+        """A join takes linear time, so cutting its blocks up would only multiply that."""
+        limits = self.thresholds.limits(self.scoring, self.lengths)
+        if blocks and chunks in ("auto", 1) and segment_length(self.lengths, self.scoring, limits):
+            return [blocks], JOIN_SECONDS * len(self.lengths) * len(blocks)
+        return super().plan(blocks, chunks)
 
     def stored(self) -> list[Stored]:
         """A forest is no use without one of its sequences: others may be joined through it."""

@@ -16,6 +16,7 @@ from dendroseq.pairwise.engines import compute
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.study import Study
+from dendroseq.trees.groups import pruned
 from dendroseq.trees.linkage import build_tree
 
 LEAST_GAIN = 0.1  # in silhouette, over unrelated sequences
@@ -71,7 +72,7 @@ def _unrelated(study: Study, linkage: str, tree: np.ndarray, curve: Curve) -> np
         reached = (random.heights * unit).searchsorted(curve.heights, side="right")
         return np.append(0, np.nan_to_num(random.silhouettes).clip(0))[reached]
 
-    rng, ours, trials = np.random.default_rng(0), _pruned(tree, rows), []
+    rng, ours, trials = np.random.default_rng(0), pruned(tree, rows), []
     for _ in range(int(np.clip(SAMPLE_ROWS[0] // len(rows), 1, MOST_TRIALS))):
         text = rng.choice(np.frombuffer(letters, np.uint8), lengths.sum())
         pairs = Pairs([part.tobytes() for part in np.split(text, lengths.cumsum()[:-1])])
@@ -84,20 +85,3 @@ def _unrelated(study: Study, linkage: str, tree: np.ndarray, curve: Curve) -> np
             )
         )
     return np.mean(trials, axis=0)
-
-
-def _pruned(tree: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The tree over some of its rows."""
-    nodes, leaves, merges = (
-        {row: leaf for leaf, row in enumerate(rows.tolist())},
-        [1] * len(rows),
-        [],
-    )
-    for node, (a, b, height, _) in enumerate(tree.tolist(), len(tree) + 1):
-        below = [nodes[child] for child in (a, b) if child in nodes]
-        if len(below) == 2:
-            leaves.append(leaves[below[0]] + leaves[below[1]])
-            merges.append([*below, height, leaves[-1]])
-        if below:
-            nodes[node] = below[0] if len(below) == 1 else len(leaves) - 1
-    return np.array(merges)

@@ -10,13 +10,13 @@ from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Partition, Summary
 from dendroseq.cuts.names import follow
 from dendroseq.pairwise.matrix import TIE
-from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.previous import earlier_clusters
 from dendroseq.search.nearest import UNPLACED
 from dendroseq.settings import Cut
 from dendroseq.study import Study
 
 NO_ROW = -1
+WHOLE = 0.9  # of the length that a cluster's letters are in, on average
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def partition(
     summary = Summary(
         records=np.bincount(of_records)[order],
         abundance=abundance[order],
-        **_statistics(dataset, labels - 1, spread),
+        **_statistics(study, labels - 1, spread),
         name=names,
         **{key: per_row[lowest[order - 1]] for key, per_row in standing._asdict().items()},
     )
@@ -91,8 +91,8 @@ def partition(
     )
 
 
-def _statistics(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> dict[str, np.ndarray]:
-    members = np.bincount(cluster)
+def _statistics(study: Study, cluster: np.ndarray, spread: Spread) -> dict[str, np.ndarray]:
+    dataset, members = study.dataset, np.bincount(cluster)
     order, starts = cluster.argsort(kind="stable"), members.cumsum() - members
 
     def each(reduction: np.ufunc, per_row: np.ndarray) -> np.ndarray:
@@ -100,6 +100,11 @@ def _statistics(dataset: Dataset, cluster: np.ndarray, spread: Spread) -> dict[s
 
     rows = np.arange(len(cluster))
     commonest = dataset.sizes == each(np.maximum, dataset.sizes)[cluster]
+    if study.settings.by_site or study.settings.preset == "nanopore":
+        # A fragment is near to all others, for lack of letters to differ in.
+        longest = each(np.maximum, dataset.lengths * commonest)
+        usual = each(np.add, dataset.lengths**2.0) / each(np.add, dataset.lengths)
+        commonest &= dataset.lengths >= WHOLE * np.minimum(longest, usual)[cluster]
     least_total = each(np.minimum, np.where(commonest, spread.total, np.inf))[cluster]
     # An unknown total compares as false, which leaves all of the commonest rows in the running.
     central = commonest & ~(spread.total > least_total * (1 + TIE))

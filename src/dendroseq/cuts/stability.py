@@ -4,7 +4,7 @@ The tree is built again under a fixed list of other orders, but only where that 
 the connected components of the cut, unless one is a single cluster with all pairs within the cut.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -80,21 +80,18 @@ class Ties:
         places = np.arange(len(groups)) if whole else members
         matrix, rows = self.matrix if whole else self.matrix.among(members), self.rows[places]
         sizes, wanted = self.study.dataset.sizes[rows], places.searchsorted(members)
-        _, first, ours, counts = np.unique(groups[members], True, True, True)
 
-        def is_same(order: int) -> np.ndarray:
-            priorities = _priorities(rows, order)
-            if shuffles:
-                by = priorities.argsort()
-                theirs = cut(build_tree(matrix.among(by), self.linkage, sizes[by]))[by.argsort()]
-            else:
-                theirs = cut(build_tree(matrix, self.linkage, sizes, priorities))
-            theirs = theirs[wanted]
-            strays = np.bincount(ours, theirs != theirs[first[ours]])
-            return (strays == 0) & (np.bincount(theirs)[theirs[first]] == counts)
+        def regrouped(order: int) -> np.ndarray:
+            priorities = priorities_of(rows, order)
+            if not shuffles:
+                return cut(build_tree(matrix, self.linkage, sizes, priorities))[wanted]
+            by = priorities.argsort()
+            return cut(build_tree(matrix.among(by), self.linkage, sizes[by]))[by.argsort()][wanted]
 
         threads = self.threads if len(places) > BUNDLE_ROWS else 1
-        return np.mean([*in_threads(is_same, range(self._orders(members)), threads)], axis=0)[ours]
+        return is_same(
+            groups[members], in_threads(regrouped, range(self._orders(members)), threads)
+        )
 
     def _orders(self, members: np.ndarray) -> int:
         affordable = FREE_PAIRS / len(members) ** 2
@@ -105,7 +102,18 @@ class Ties:
         return int(np.clip(affordable, FEWEST_ORDERS, MOST_ORDERS))
 
 
-def _priorities(rows: np.ndarray, order: int) -> np.ndarray:
+def is_same(groups: np.ndarray, others: Iterable[np.ndarray]) -> np.ndarray:
+    """Per row, the share of the other groupings that put it with just the same rows."""
+    _, first, ours, counts = np.unique(groups, True, True, True)
+    found = [
+        (np.bincount(ours, theirs != theirs[first[ours]]) == 0)
+        & (np.bincount(theirs)[theirs[first]] == counts)
+        for theirs in others
+    ]
+    return np.mean(found, axis=0)[ours]
+
+
+def priorities_of(rows: np.ndarray, order: int) -> np.ndarray:
     """A row's place in one of the fixed orders, by SplitMix64's mixing. No two are equal."""
     mixed = (rows + (order + 1) * 2**32).astype(np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):

@@ -1,7 +1,6 @@
 """Copies by cluster and sample: the classic OTU table, and BIOM 1.0."""
 
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +23,8 @@ from dendroseq.study import Study
 
 
 def write_otu_table(study: Study, partition: Partition, path: Path) -> None:
-    samples, counts = _counts(study.dataset, partition)
-    names = np.array(cells(cluster_labels(study.dataset, partition)), object)
+    samples, counts = sample_counts(study.dataset, partition)
+    names = np.array(cells(cluster_labels(study, partition)), object)
     step = max(1, CELLS_AT_ONCE // len(samples))
     with create(path) as file:
         write_lines(file, [["#OTU ID", *cells(samples)]])
@@ -36,16 +35,16 @@ def write_otu_table(study: Study, partition: Partition, path: Path) -> None:
 
 def write_biom(study: Study, partition: Partition, path: Path) -> None:
     dataset = study.dataset
-    samples, counts = _counts(dataset, partition)
+    samples, counts = sample_counts(dataset, partition)
     entries = counts.tocoo()
-    names = cluster_labels(dataset, partition)
+    names = cluster_labels(study, partition)
     table = {
         "id": None,
         "format": "Biological Observation Matrix 1.0.0",
         "format_url": "http://biom-format.org",
         "type": "OTU table",
         "generated_by": f"dendroseq {__version__}",
-        "date": datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S"),
+        "date": "1970-01-01T00:00:00",  # required; a real one would change the bytes of every run
         "matrix_type": "sparse",
         "matrix_element_type": "int",
         "shape": [len(names), len(samples)],
@@ -57,7 +56,7 @@ def write_biom(study: Study, partition: Partition, path: Path) -> None:
         file.write(json.dumps(table) + "\n")
 
 
-def _counts(dataset: Dataset, partition: Partition) -> tuple[list[str], Any]:
+def sample_counts(dataset: Dataset, partition: Partition) -> tuple[list[str], Any]:
     """All samples, and the sparse table of clusters by samples."""
     from scipy import sparse
 

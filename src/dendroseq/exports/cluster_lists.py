@@ -15,7 +15,6 @@ from dendroseq.exports.text import as_words, create
 from dendroseq.pairwise.matrix import Scale
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.reading.letters import ambiguous_count, reverse_complement
 from dendroseq.search.nearest import to_rows
 from dendroseq.settings import Settings
@@ -74,9 +73,7 @@ def _clusters(study: Study, partition: Partition) -> Iterator[tuple[str, bytes, 
         study.dataset.records,
         as_words(study.dataset.records.ids),
     )
-    # Here the placed sequences are numbered on from the rows.
-    sequences, n = dataset.sequences + dataset.placed.sequences, len(dataset)
-    held = dataset.per_record(np.arange(n), np.arange(n, len(sequences)), LEFT_OUT).tolist()
+    sequences, held = dataset.sequences + dataset.placed.sequences, dataset.held.tolist()
     labels, identities = partition.of_records(dataset).tolist(), _identities(study, partition)
     members = sorted(
         (labels[record], held[record], records.is_turned(record), records.ids[record])
@@ -88,7 +85,7 @@ def _clusters(study: Study, partition: Partition) -> Iterator[tuple[str, bytes, 
         for (number, turned), alike in groupby(cluster, key=itemgetter(1, 2)):
             if ids := [word(member[3]) for member in alike if member[3] != name]:
                 sequence = sequences[number]
-                minus = _is_reversed(sequence, seed, study.settings) != turned
+                minus = is_reversed(sequence, seed, study.settings) != turned
                 given = reverse_complement(sequence) if turned else sequence
                 variants.append(Variant(ids, given, identities[number], "-" if minus else "+"))
         yield word(name), seed, variants
@@ -110,7 +107,7 @@ def _identities(study: Study, partition: Partition) -> list[float]:
     return (100 * (1 - distances)).tolist()
 
 
-def _is_reversed(sequence: bytes, seed: bytes, settings: Settings) -> bool:
+def is_reversed(sequence: bytes, seed: bytes, settings: Settings) -> bool:
     if settings.strand != "both":
         return False
     strands = sequence, reverse_complement(sequence)

@@ -1,22 +1,37 @@
-"""The tree in Newick format, with every clustered record as a leaf."""
+"""Trees in Newick format: with a leaf for every record that has a row, or for every cluster."""
 
 import re
 from pathlib import Path
 
 import numpy as np
 
-from dendroseq.exports.text import by_row, create, numerals, one_line, pick
+from dendroseq.cuts.clustering import Partition
+from dendroseq.exports.text import by_row, cluster_labels, create, numerals, one_line, pick
 from dendroseq.reading.dataset import Dataset
+from dendroseq.study import Study
+from dendroseq.trees.groups import pruned
 
-# Without quotes, an underscore would be read as a space.
-_PLAIN = re.compile(r"[A-Za-z0-9.|-]+")
+# Some readers keep the quotes, so only what would end a name gets any.
+_PLAIN = re.compile(r"""[^\s()\[\]{}:;,='"\\]+""")
 
 
 def write_newick(dataset: Dataset, tree: np.ndarray, path: Path) -> None:
-    """A node stands at half its merge height, so the path between two leaves is that height."""
-    n = len(dataset)
     records, starts = by_row(dataset)
-    labels = list(map(_label, pick(dataset.records.ids, records)))
+    _write(tree, pick(dataset.records.ids, records), starts, path)
+
+
+def write_cluster_newick(study: Study, tree: np.ndarray, partition: Partition, path: Path) -> None:
+    """The tree above the cut."""
+    rows = partition.summary.representative
+    _write(pruned(tree, rows), cluster_labels(study, partition), np.arange(len(rows) + 1), path)
+
+
+def _write(tree: np.ndarray, names: list[str], starts: np.ndarray, path: Path) -> None:
+    """Leaf i has `names[starts[i]:starts[i + 1]]`.
+
+    A node stands at half its merge height, so the path between two leaves is that height.
+    """
+    n, labels = len(tree) + 1, list(map(_label, names))
     children = tree[:, :2].astype(np.int64)
     heights = np.concatenate([np.zeros(n), tree[:, 2]])
     branches = numerals((tree[:, 2:3] - heights[children]) / 2)
@@ -37,4 +52,8 @@ def write_newick(dataset: Dataset, tree: np.ndarray, path: Path) -> None:
 
 
 def _label(name: str) -> str:
-    return name if _PLAIN.fullmatch(name) else "'" + one_line(name).replace("'", "''") + "'"
+    return (
+        name
+        if _PLAIN.fullmatch(name) and name.isprintable()
+        else "'" + one_line(name).replace("'", "''") + "'"
+    )

@@ -10,6 +10,7 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Partition
 from dendroseq.reading.dataset import Dataset
+from dendroseq.study import Study
 
 CELLS_AT_ONCE = 2**18  # of a table that is too large to hold as text
 
@@ -80,8 +81,12 @@ def pick(texts: list[str], places: np.ndarray) -> list[str]:
     return [texts[place] for place in places.tolist()]
 
 
-def cluster_labels(dataset: Dataset, partition: Partition) -> list[str]:
-    """Each representative's id as a word without `;size=`, numbered where only that differed."""
+def cluster_labels(study: Study, partition: Partition) -> list[str]:
+    """With `relabel`, the names. Otherwise each representative's id as a word without `;size=`,
+    numbered where only that differed."""
+    if study.settings.relabel:
+        return partition.names
+    dataset = study.dataset
     ids = pick(dataset.names, partition.summary.representative)
     labels = [SIZE.sub("", name) for name in ids]
     taken, given = set(labels), set(ids)

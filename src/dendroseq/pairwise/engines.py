@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations, groupby, product
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from dendroseq.pairwise import scalar
 from dendroseq.pairwise.pairs import Pairs, Sequences
 from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.reading.letters import cleaned
+from dendroseq.reading.letters import cleaned, several
 from dendroseq.settings import resolve
 
 KERNEL_CALL = 5e-4  # seconds to set the kernel to work
@@ -26,6 +27,8 @@ MOST_CELLS = 10**7  # that rapidfuzz is asked to visit one by one, as a check
 
 def distances(
     seqs: Iterable[Any],
+    others: Any = None,
+    *more: Any,
     mismatch: int = Scoring.mismatch,
     gap: int = Scoring.gap,
     strand: str = Scoring.strand,
@@ -38,21 +41,28 @@ def distances(
     """The exact edit distance of every pair of `seqs` (str, bytes, Seq or SeqRecord).
 
     The result has SciPy's condensed layout, in the order given: nothing is merged or left out.
-    Its type is the narrowest unsigned one that is safe, or float64 with `normalize`. The options
-    are the config keys of the same names. `threads` defaults to all available cores.
+    With `others`, it has a line for each of `seqs` and a column for each of those. Its type is the
+    narrowest unsigned one that is safe, or float64 with `normalize`. The options are the config
+    keys of the same names, and may also be given in order after `seqs`. `threads` defaults to all
+    available cores.
     """
-    settings = resolve(
-        {"mismatch": mismatch, "gap": gap, "strand": strand or "plus", "ambiguous": ambiguous}
-        | {"end_gaps": end_gaps, "engine": engine, "normalize": normalize}
-    )
+    options: dict[str, Any] = {"mismatch": mismatch, "gap": gap, "strand": strand or "plus"}
+    options |= {"ambiguous": ambiguous, "end_gaps": end_gaps, "engine": engine}
+    options |= {"threads": threads, "normalize": normalize}
+    if isinstance(others, Real):
+        others, more = None, (others, *more)
+    options |= dict(zip(options, more, strict=False))
+    threads = options.pop("threads")
+    settings = resolve(options)
     if settings.strand == "orient":
         raise SettingsError("strand: 'orient' is a step of dendroseq.read; here, use plus or both")
-    sequences, nucleotide = cleaned(seqs)
+    first = list(several(seqs))
+    sequences, nucleotide = cleaned(first if others is None else [*first, *several(others)])
     scoring = Scoring.of(settings)
     if not nucleotide and (scoring.strand == "both" or scoring.ambiguous == "iupac"):
         raise InputError("strand: both and ambiguous: iupac need DNA or RNA, but this is protein")
 
-    pairs = Pairs(sequences)
+    pairs = Pairs(sequences, None if others is None else len(first))
     width = scoring.dtype(pairs.lengths).itemsize + 8 * settings.normalize
     require_memory(
         len(pairs) * width,
@@ -60,6 +70,14 @@ def distances(
         "dendroseq.cluster with tree=False needs no matrix",
     )
     raw = compute(pairs, scoring, settings.engine, thread_count(threads))
+    if others is not None:
+        rows, columns = np.split(np.arange(len(sequences)), [len(first)])
+        raw = raw.reshape(len(rows), len(columns))
+        return (
+            raw / scoring.scale(pairs.lengths).of(rows[:, None], columns)
+            if settings.normalize
+            else raw
+        )
     if not settings.normalize:
         return raw
     normalized, start = np.empty(len(raw)), 0
@@ -71,7 +89,7 @@ def distances(
 
 def compute(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.ndarray:
     """The distance of each pair, in the narrowest type that is safe for these lengths."""
-    if scoring.ambiguous == "iupac":
+    if scoring.ambiguous == "iupac" and len(pairs):
         if not len(pairs.ambiguous):
             return compute(pairs, scoring.literal, engine, threads)
         few = len(pairs.ambiguous) <= max(1, FEW_AMBIGUOUS * len(pairs.sequences))

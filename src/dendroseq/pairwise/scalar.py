@@ -59,6 +59,11 @@ def each(
     return found
 
 
+def up_to(first: Any, second: Any, scoring: Scoring, limit: int, threads: int) -> np.ndarray:
+    """As `each`, but a distance beyond the limit is given as one more than that."""
+    return _on_strands(cpdist, first, second, scoring, limit, threads)
+
+
 def _square(
     pairs: Pairs, rows: range, columns: range, scoring: Scoring, threads: int
 ) -> np.ndarray:

@@ -23,7 +23,7 @@ from dendroseq.caching.plan import GRAINS, Block, missing
 from dendroseq.condensed import pair_count
 from dendroseq.exports import abundance, cluster_lists, fasta, network, square, tables
 from dendroseq.exports.members import Members
-from dendroseq.exports.newick import write_newick
+from dendroseq.exports.newick import write_cluster_newick, write_newick
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.engines import compute, scalar_seconds
 from dendroseq.pairwise.pairs import Pairs
@@ -55,6 +55,8 @@ WRITERS: dict[str, Any] = {
     "clusters.clstr": cluster_lists.write_clstr,
     "otu_table.tsv": abundance.write_otu_table,
     "otu_table.biom": abundance.write_biom,
+    "consensus.fa": fasta.write_consensus,
+    "members": fasta.write_members,
 }
 
 
@@ -196,7 +198,9 @@ def cuts(job: Job) -> None:
     for path in job.outputs("changes"):
         tables.write_table(tables.change_table(clustering.at(path.parent.name)), path)
     for path in job.outputs("representatives"):
-        fasta.write_representatives(dataset, clustering.at(path.parent.name), path)
+        fasta.write_representatives(job.study, clustering.at(path.parent.name), path)
+    for path in job.outputs("newicks"):
+        write_cluster_newick(job.study, needs_tree(merges), clustering.at(path.parent.name), path)
 
 
 def members(job: Job) -> None:

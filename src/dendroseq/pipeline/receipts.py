@@ -7,6 +7,7 @@ still hold. Neither times nor Snakemake's own records are trusted for that.
 
 import hashlib
 import json
+import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from dendroseq.reading.previous import previous_files
 from dendroseq.reading.text import sniff
 from dendroseq.settings import Findings, Settings, settle
 
+SNAKEMAKES_MARK = ".snakemake_timestamp"  # in a folder that a rule made
 REPORT_FILES = ("report.html", "run.json")
 
 
@@ -62,13 +64,13 @@ def fingerprints(given: Settings, found: Found) -> dict[str, str]:
     raw = set() if settings.by_site or found.findings.placing else {"normalize"}
     logistics = {"outdir", "cache", "engine", "chunks", "linkages"}
     looks = {"label_by", "figure_formats"}
-    clusters = {"cuts", "metadata", "color_by", "previous"}
+    clusters = {"cuts", "metadata", "color_by", "previous", "relabel"}
     after_cuts = logistics | looks | {"exports", "query"}
     after_tree = after_cuts | clusters
     ignored = {
         "read": after_tree | {"normalize", "mismatch", "gap", "metric", "tree"},
-        "annotate-groups": after_cuts | {"cuts", "previous"},
-        "annotate-labels": after_cuts - looks | {"cuts", "previous"},
+        "annotate-groups": after_cuts | {"cuts", "previous", "relabel"},
+        "annotate-labels": after_cuts - looks | {"cuts", "previous", "relabel"},
         "distances": after_tree | raw if settings.tree else after_tree - {"cuts"},
         "tree": after_tree,
         "identify": after_tree - {"query"} - (set() if settings.tree else {"cuts"}),
@@ -143,6 +145,8 @@ class Receipts:
         """Unless somebody has edited them, or they lie behind a link that leads out of `outdir`."""
         for name, _ in filter(self._intact, files):
             if (self.outdir / name).parent.resolve().is_relative_to(self.outdir.resolve()):
+                if (self.outdir / name).is_dir():
+                    shutil.rmtree(self.outdir / name)
                 (self.outdir / name).unlink(missing_ok=True)
                 with suppress(OSError):
                     for folder in Path(name).parents[:-1]:
@@ -152,6 +156,7 @@ class Receipts:
         name, checksum = file
         with suppress(OSError):
             known = self._verified.get(name) == self._state(name, checksum)
+            known &= (self.outdir / name).is_file()
             return known or _digest(self.outdir / name) == checksum
         return False
 
@@ -193,5 +198,8 @@ def _is_inside(name: str) -> bool:
 
 
 def _digest(path: Path, algorithm: Any = xxh3_128) -> str:
+    if path.is_dir():
+        files = sorted(file for file in path.iterdir() if file.name != SNAKEMAKES_MARK)
+        return algorithm(ascii([(file.name, _digest(file)) for file in files]).encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, algorithm).hexdigest()

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import shlex
 import sys
 import time
@@ -16,6 +17,7 @@ from dendroseq.bundle import PACKAGE
 from dendroseq.errors import DendroseqError, InputError, SettingsError
 from dendroseq.pipeline import FOUND, WORK, server
 from dendroseq.pipeline.receipts import (
+    SNAKEMAKES_MARK,
     Found,
     Receipts,
     files_read,
@@ -137,6 +139,10 @@ class Run:
             path = Path(self.settings.outdir, name)
             if os.path.lexists(path) and not (name.startswith(WORK) or self._was_described(name)):
                 raise SettingsError(f"{path} is not dendroseq's; move it, or use another outdir")
+        for folder in (self.outdir / name for name in names.values() if name.endswith("/members")):
+            for path in folder.glob("*"):  # Snakemake empties a folder before it is made again
+                if not re.fullmatch(rf"C\d+\.fa|{SNAKEMAKES_MARK}", path.name):
+                    raise SettingsError(f"{path.absolute()} is not dendroseq's; move it elsewhere")
         current = set() if self.waits else current_files(self.settings)
         return {file for file, name in names.items() if name not in current}
 

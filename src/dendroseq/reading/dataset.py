@@ -124,6 +124,12 @@ class Dataset:
         return np.sort(np.concatenate([self.records.kept, self.placed.records]))
 
     @property
+    def held(self) -> np.ndarray:
+        """Per record, its place in `sequences + placed.sequences`, or LEFT_OUT."""
+        placed = len(self) + np.arange(len(self.placed.sequences))
+        return self.per_record(np.arange(len(self)), placed, LEFT_OUT)
+
+    @property
     def copies(self) -> int:
         """In those records."""
         return int(self.records.sizes[self.listed].sum())

@@ -185,6 +185,8 @@ def _report_losses(collection: Collection, filters: Filters, source: str) -> Non
     )
     if not counts[KEPT]:
         remedy = "check the file" if reasons[verdicts.max()] == EMPTY else "ease that setting"
+        if collection.settings.preset == "otu" and "max_ee" in listed:
+            remedy += ", or for Nanopore reads use preset: nanopore"
         raise InputError(f"{source}: every record was left out ({listed}); {remedy}")
     lost = f"Left out {len(verdicts) - counts[KEPT]:,} of {len(verdicts):,} records ({listed})."
     if 2 * counts[KEPT] < len(verdicts):  # which the user must hear before all else

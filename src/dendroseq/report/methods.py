@@ -127,11 +127,16 @@ def _divisor(settings: Settings) -> str:
 
 
 def _clusters(study: Study, clusterings: Sequence[Clustering]) -> Iterator[str]:
-    linkages = listed([LINKAGES[clustering.linkage] for clustering in clusterings])
-    if study.settings.tree:
-        yield f"{'Trees were' if len(clusterings) > 1 else 'A tree was'} built by {linkages}."
-    else:
-        yield f"Clusters were formed by {linkages}, and equal those of a cut through the full tree."
+    names = [LINKAGES[each.linkage] for each in clusterings if each.linkage != "directional"]
+    if names and study.settings.tree:
+        yield f"{'Trees were' if len(names) > 1 else 'A tree was'} built by {listed(names)}."
+    elif names:
+        yield f"Clusters were formed by {listed(names)}, as a cut through the full tree would."
+    if len(names) < len(clusterings):
+        yield (
+            "Under the directional rule, a sequence of count a absorbed one of count b "
+            "within the cut if a >= 2b - 1."
+        )
     for index, cut in enumerate(study.settings.cuts):
         counts = [len(clustering.partitions[index]) for clustering in clusterings]
         found = listed([*(f"{count:,}" for count in counts[:-1]), counted(counts[-1], "cluster")])

@@ -8,6 +8,7 @@ from dendroseq.condensed import evenly, pairs_among
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.study import Study
 
+LONG_READS = 600  # letters, more than a merged pair of short reads has
 MOST_CORRELATED = 400
 
 
@@ -23,6 +24,8 @@ def notices(study: Study) -> list[str]:
 def _unfiltered_reads(study: Study) -> str | None:
     if study.settings.preset or study.dataset.most_errors != inf:
         return None
+    if np.median(study.dataset.lengths) > LONG_READS:
+        return "These look like long reads. If they are Nanopore amplicons, try preset: nanopore."
     return (
         "These reads were not filtered, so many clusters may be sequencing errors. "
         "For amplicons, try preset: otu, or set max_ee."

@@ -35,6 +35,7 @@ def write_report(
     def embedded(stem: str) -> str:
         return "data:image/png;base64," + b64encode((outdir / f"{stem}.png").read_bytes()).decode()
 
+    trees = [clustering for clustering in clusterings if clustering.tree is not None]
     page = template("report.html").render(
         study=study,
         clusterings=clusterings,
@@ -43,7 +44,8 @@ def write_report(
         notices=noticed,
         outcomes=found,
         methods=methods(study, clusterings, run["versions"]),
-        explorer=explorer_data(study, clusterings) if study.settings.tree else None,
+        explorer=explorer_data(study, trees) if trees else None,
+        trees=trees,
         embedded=embedded,
         listed=LISTED_CLUSTERS,
     )

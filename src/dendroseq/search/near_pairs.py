@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from dendroseq.pairwise.matrix import Links, within
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
+from dendroseq.search.joins import join
 from dendroseq.search.seeds import GROUPS, SeedFilter
 from dendroseq.search.thresholds import Thresholds
 
@@ -34,6 +36,7 @@ def search(
     engine: str,
     threads: int,
     digest: Callable[[Iterator[Edges]], T],
+    joins: bool = True,
 ) -> Iterator[T]:
     """Finds every pair within the thresholds, and some that are just beyond it.
 
@@ -43,6 +46,11 @@ def search(
     few = len(pairs) < FEW_PAIRS and pairs.cells < FEW_CELLS
     if scoring.by_site or engine == "rapidfuzz" or (engine == "auto" and few):
         return iter([digest(_unfiltered(pairs, scoring, limits, engine, threads))])
+
+    if joins and (joined := join(pairs, scoring, limits, threads)):
+        edges, others = joined
+        edges = np.hstack([edges, _of_some(pairs, others, scoring, thresholds, threads)])
+        return iter([digest(iter([edges]))])
 
     aligner = Aligner(pairs, scoring, share=False)
     everyone = np.arange(len(pairs.sequences), dtype=np.int32)
@@ -65,6 +73,23 @@ def pairs_within(
         distances, order = edges[2] / scale.of(i, j), np.lexsort((j, i))
         if len(order := order[within(distances[order], thresholds.heights[-1])]):
             yield i[order], j[order], distances[order]
+
+
+def _of_some(
+    pairs: Pairs, some: np.ndarray, scoring: Scoring, thresholds: Thresholds, threads: int
+) -> Edges:
+    """The edges that any of these sequences has."""
+    found = [np.empty((3, 0), np.int32)]
+    if len(some):
+        both = Pairs([*(pairs.sequences[k] for k in some), *pairs.sequences], len(some))
+        found += chain(*search(both, scoring, thresholds, "auto", threads, list, joins=False))
+    i, j, raw = np.concatenate(found, axis=1)
+    i, j = some[i], j - len(some)
+    low, high = np.minimum(i, j), np.maximum(i, j)
+    wanted = (i < j) | ~np.isin(j, some)
+    if pairs.split:
+        wanted &= (low < pairs.split) & (high >= pairs.split)
+    return np.array([low, high, raw], np.int32)[:, wanted]
 
 
 def _filtered(

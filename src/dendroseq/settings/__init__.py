@@ -8,10 +8,20 @@ from typing import Any
 from dendroseq.bundle import PRESETS
 from dendroseq.errors import SettingsError, nearest
 from dendroseq.settings.conflicts import conflicts
-from dendroseq.settings.keys import CORRECTED, EDIT_KEYS, KEYS, Settings
+from dendroseq.settings.keys import CORRECTED, EDIT_KEYS, KEYS, MATRIX_EXPORTS, Settings
 from dendroseq.settings.values import Cut
 
-__all__ = ["KEYS", "Cut", "Findings", "Settings", "load_yaml", "parse_value", "resolve", "settle"]
+__all__ = [
+    "KEYS",
+    "Cut",
+    "Findings",
+    "Settings",
+    "load_yaml",
+    "parse_value",
+    "resolve",
+    "settle",
+    "with_cut",
+]
 
 
 @dataclass(frozen=True)
@@ -38,13 +48,15 @@ def resolve(given: Mapping[str, Any]) -> Settings:
         chosen["distance"] = "edit"
     if chosen.get("preset"):
         preset = _parse(load_yaml(PRESETS / f"{chosen['preset']}.yaml"))
-        if chosen.get("distance") != "edit":
+        if (preset | chosen).get("distance") != "edit":
             preset.pop("end_gaps", None)
         chosen = preset | chosen
     settings = Settings(**chosen)
     in_percent = any(cut.form == "identity" for cut in settings.cuts)
     if settings.distance in CORRECTED or (settings.normalize is None and in_percent):
         settings = replace(settings, normalize=True)
+    if settings.linkages == ("directional",) and not MATRIX_EXPORTS.keys() & settings.exports:
+        settings = replace(settings, tree=settings.kind != "sequences")
     for message in conflicts(settings):
         raise SettingsError(message)
     return settings
@@ -67,6 +79,17 @@ def settle(settings: Settings, found: Findings) -> Settings:
         min_overlap=found.min_overlap,
         frequencies=found.frequencies,
     )
+
+
+def with_cut(settings: Settings, linkage: str, cut: Cut) -> Settings:
+    """Settled settings for one other linkage and cut, normalized as that cut is written."""
+    normalize = settings.normalize or cut.form == "identity"
+    if cut.form == "distance" and settings.kind == "sequences" and cut.height:
+        normalize = settings.distance in CORRECTED or (cut.height < 1 and settings.normalize)
+    changed = replace(settings, linkages=(linkage,), cuts=(cut,), normalize=normalize, exports=())
+    for message in conflicts(changed):
+        raise SettingsError(message)
+    return changed
 
 
 def parse_value(name: str, value: Any) -> Any:

@@ -18,6 +18,9 @@ UNRELATED_DNA, UNRELATED_PROTEIN = Fraction("0.6"), Fraction("0.8")
 
 def conflicts(settings: Settings) -> Iterator[str]:
     """A message for each conflict."""
+    for cut in settings.cuts if "directional" in settings.linkages else ():
+        if not cut.is_threshold:
+            yield f"cuts: directional has no tree to find '{cut}' in; give a distance, such as 1"
     if settings.kind == "sequences":
         yield from _sequence_conflicts(settings)
         yield from cut_conflicts(settings)
@@ -122,9 +125,11 @@ def _keys_that_need_sequences(settings: Settings) -> Iterator[str]:
     for cut in settings.cuts:
         if cut.form == "identity":
             yield f"cuts: '{cut}' {remedy}; give a distance"
+    if "directional" in settings.linkages:
+        yield f"linkages: 'directional' {remedy}; drop it"
     if settings.normalize:
         yield f"normalize: {remedy}; drop it"
-    for export in ("uc", "clstr", "alignment"):
+    for export in ("uc", "clstr", "alignment", "consensus", "members"):
         if export in settings.exports:
             yield f"exports: '{export}' {remedy}; drop it"
 

@@ -35,6 +35,8 @@ CUT_EXPORTS = {
     "clstr": "clusters.clstr",
     "otu": "otu_table.tsv",
     "biom": "otu_table.biom",
+    "consensus": "consensus.fa",
+    "members": "members",  # a folder
 }
 EXPORTS = TOP_EXPORTS | CUT_EXPORTS
 
@@ -42,10 +44,9 @@ CORRECTED = ("k2p", "tn93")  # estimates of the substitutions per site
 SITE_DISTANCES = ("snp", *CORRECTED)
 EDIT_KEYS = ("mismatch", "gap", "end_gaps")  # giving one of these asks for the edit distance
 
-linkage_name = choice(
-    *("min", "max", "mean", "divisive"),
-    aliases={"single": "min", "complete": "max", "average": "mean"},
-)
+TREE_LINKAGES = ("min", "max", "mean", "divisive")
+SYNONYMS = {"single": "min", "complete": "max", "average": "mean"}
+linkage_name = choice(*TREE_LINKAGES, aliases=SYNONYMS)
 
 
 def key(default: Any, parse: Parser[Any], help_text: str) -> Any:
@@ -63,8 +64,9 @@ class Settings:
     )
     preset: str | None = key(
         None,
-        choice("otu", "barcode", "outbreak"),
-        "Settings for a common job: otu, barcode or outbreak. Other keys override them.",
+        choice("otu", "barcode", "outbreak", "umi", "nanopore"),
+        "Settings for a common job: otu, barcode, outbreak, umi or nanopore. "
+        "Other keys override them.",
     )
     kind: str = key(
         "sequences",
@@ -168,8 +170,9 @@ class Settings:
     )
     linkages: tuple[str, ...] = key(
         ("min", "max", "mean"),
-        several(linkage_name),
-        "The trees to build: min (single), max (complete), mean (average), divisive.",
+        several(choice(*TREE_LINKAGES, "directional", aliases=SYNONYMS)),
+        "The trees to build: min (single), max (complete), mean (average), divisive. "
+        "Or directional, which has none: abundant sequences absorb their errors.",
     )
     cuts: tuple[Cut, ...] = key(
         (Cut("auto"),),
@@ -183,6 +186,9 @@ class Settings:
         (),
         several(choice(*EXPORTS), at_least_one=False),
         f"Further files: {', '.join(EXPORTS)}.",
+    )
+    relabel: bool = key(
+        False, boolean, "Label clusters by their names in FASTA files, OTU tables and clusters.nwk."
     )
     query: tuple[str, ...] = key(
         (), paths, "Files of sequences to identify. They change no tree, cluster or count."
@@ -217,6 +223,11 @@ class Settings:
     @property
     def by_site(self) -> bool:
         return self.distance in SITE_DISTANCES
+
+    @property
+    def tree_linkages(self) -> tuple[str, ...]:
+        """Those that get a tree."""
+        return tuple(name for name in self.linkages if self.tree and name in TREE_LINKAGES)
 
     @property
     def most_unknown(self) -> float:

@@ -30,3 +30,20 @@ def lifetimes(tree: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     merging = np.full(2 * len(tree) + 1, np.nan)
     merging[tree[:, :2].astype(np.int64)] = tree[:, 2:3]
     return np.append(np.zeros(len(tree) + 1), tree[:, 2])[nodes], merging[nodes]
+
+
+def pruned(tree: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The tree over some of its rows, which become the leaves in the order given."""
+    nodes, leaves, merges = (
+        {row: leaf for leaf, row in enumerate(rows.tolist())},
+        [1] * len(rows),
+        [],
+    )
+    for node, (a, b, height, _) in enumerate(tree.tolist(), len(tree) + 1):
+        below = [nodes[child] for child in (a, b) if child in nodes]
+        if len(below) == 2:
+            leaves.append(leaves[below[0]] + leaves[below[1]])
+            merges.append([*below, height, leaves[-1]])
+        if below:
+            nodes[node] = below[0] if len(below) == 1 else len(leaves) - 1
+    return np.array(merges).reshape(-1, 4)
