@@ -1,7 +1,7 @@
 """Sequences as FASTA: one per cluster, each cluster's members, and the alignment."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -90,7 +90,7 @@ def _write_clusters(
 ) -> None:
     """Cluster 1 first. Where the input has `;size=`, every header has it, with the abundance."""
     records, labels = study.dataset.records, cluster_labels(study, partition)
-    sized = any(";size=" in text for text in chain(records.ids, records.descriptions))
+    sized = any(";size=" in " ".join(texts) for texts in (records.ids, set(records.descriptions)))
     clusters = zip(labels, sequences, partition.summary.abundance.tolist(), strict=True)
     with create(path) as file:
         for cluster, (label, letters, copies) in enumerate(clusters, 1):

@@ -53,8 +53,10 @@ def _cell(text: str) -> str:
 
 def as_words(ids: Sequence[str]) -> Callable[[str], str]:
     """How to spell these ids in formats where a space ends a name. They stay distinct."""
+    if not _SPACE.search("".join(ids)):
+        return str
     spaced = sorted(set(filter(_SPACE.search, ids)))
-    taken, words = set(ids if spaced else ()), {}
+    taken, words = set(ids), {}
     for name in spaced:
         word = _SPACE.sub("_", name)
         while word in taken:
@@ -66,19 +68,21 @@ def as_words(ids: Sequence[str]) -> Callable[[str], str]:
 
 def write_lines(file: TextIO, lines: Iterable[Iterable[str]]) -> None:
     """Each line's fields, with tabs between them."""
-    file.writelines("\t".join(fields) + "\n" for fields in lines)
+    file.write("\n".join([*map("\t".join, lines), ""]))
 
 
 def by_row(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     """`records, starts`: row r holds `records[starts[r]:starts[r + 1]]`, in the order of ids."""
     ids, rows = dataset.records.ids, dataset.records.rows
-    records = np.array(sorted(dataset.records.kept.tolist(), key=ids.__getitem__))
+    records = dataset.records.kept
+    shared = np.bincount(rows[records])[rows[records]] > 1
+    records[shared] = sorted(records[shared].tolist(), key=ids.__getitem__)
     records = records[rows[records].argsort(kind="stable")]
     return records, rows[records].searchsorted(np.arange(len(dataset) + 1))
 
 
 def pick(texts: list[str], places: np.ndarray) -> list[str]:
-    return [texts[place] for place in places.tolist()]
+    return list(map(texts.__getitem__, places.tolist()))
 
 
 def cluster_labels(study: Study, partition: Partition) -> list[str]:
@@ -88,6 +92,8 @@ def cluster_labels(study: Study, partition: Partition) -> list[str]:
         return partition.names
     dataset = study.dataset
     ids = pick(dataset.names, partition.summary.representative)
+    if ";size=" not in "".join(ids):
+        return list(map(as_words(dataset.records.ids), ids))
     labels = [SIZE.sub("", name) for name in ids]
     taken, given = set(labels), set(ids)
     for cluster, name in enumerate(ids):

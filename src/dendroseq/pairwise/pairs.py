@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dendroseq.condensed import members_of, pair_count, row_offsets
-from dendroseq.reading.letters import ambiguous_count
+from dendroseq.reading.letters import with_other_letters
 
 SIDE = 4096  # sequences along a square: its distances fit the CPU's cache as they are put in order
 
@@ -47,7 +47,7 @@ class Pairs:
     @cached_property
     def ambiguous(self) -> np.ndarray:
         """The sequences that hold more than A, C, G and T."""
-        return np.flatnonzero([*map(ambiguous_count, self.sequences)])
+        return np.array(with_other_letters(self.sequences), np.int64)
 
     def squares(self, widening: int = 1) -> list[tuple[range, range]]:
         """Rows and columns that together hold each pair once; the same range for a triangle."""

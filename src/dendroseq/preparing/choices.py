@@ -13,7 +13,7 @@ from dendroseq.preparing.reference import typical_line
 from dendroseq.preparing.survey import Survey, is_of_genomes
 from dendroseq.reading.columns import GAP, count_called, stacked
 from dendroseq.reading.dataset import Dataset, with_note
-from dendroseq.reading.letters import ambiguous_count
+from dendroseq.reading.letters import ambiguous_count, with_other_letters
 from dendroseq.settings import Findings, Settings, settle
 from dendroseq.words import counted, examples, quoted
 
@@ -32,7 +32,7 @@ def prepare(dataset: Dataset, settings: Settings) -> Dataset:
     found = _choose_distance(dataset, settings, survey)
     reasons: Reasons = {}
     if found.distance == "edit":
-        if settings.ambiguous is None and any(map(ambiguous_count, dataset.sequences)):
+        if settings.ambiguous is None and with_other_letters(dataset.sequences):
             dataset.choices.append("Ambiguity codes match if they share a base (ambiguous: iupac).")
         if found.ambiguous == "iupac":
             found, reasons = _ambiguous(dataset, settings, found, {})

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import compress
+from operator import ne
 
 import numpy as np
 
@@ -44,7 +45,10 @@ def dereplicate(collection: Collection, source: str) -> Dataset:
     nucleotide = _is_nucleotide(collection, source)
 
     # Record i holds `distinct[held[i]]`.
-    distinct, places = _distinct([_plain(one, nucleotide) for one in collection.cleaned])
+    plain = list(collection.cleaned)
+    for number in letters.with_other_letters(plain, b"ACGTN"):
+        plain[number] = _plain(plain[number], nucleotide)
+    distinct, places = _distinct(plain)
     held, filters = places[spelled], Filters(len(spelled))
     lengths = np.fromiter(map(len, distinct), np.int64)[held]
     _filter_records(filters, collection, sizes, lengths)
@@ -107,10 +111,13 @@ def _plain(cleaned: bytes, nucleotide: bool) -> bytes:
 
 def _distinct(sequences: list[bytes]) -> tuple[list[bytes], np.ndarray]:
     """In the order of rows, and the place of each sequence among them."""
-    distinct = sorted(set(sequences))
-    distinct.sort(key=len)
-    place = {sequence: number for number, sequence in enumerate(distinct)}
-    return distinct, np.fromiter(map(place.__getitem__, sequences), np.int64)
+    order = sorted(range(len(sequences)), key=sequences.__getitem__)
+    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    order = np.array(order)[lengths[order].argsort(kind="stable")].tolist()
+    ordered, places = [sequences[k] for k in order], np.empty(len(order), np.int64)
+    new = [True, *map(ne, ordered, ordered[1:])]
+    places[order] = np.cumsum(new) - 1
+    return list(compress(ordered, new)), places
 
 
 def _oriented(
@@ -131,7 +138,7 @@ def _oriented(
 def _gapped(given: list[bytes], used: np.ndarray) -> dict[int, bytes]:
     """The spellings in use with their gaps, if they are an alignment that has any."""
     numbers = np.flatnonzero(np.bincount(used)).tolist()
-    if not any(b"-" in given[number] or b"." in given[number] for number in numbers):
+    if not any(b"-" in given[k] or b"." in given[k] for k in numbers if not given[k].isalpha()):
         return {}
     gapped = {number: _plain(letters.with_gaps(given[number]), True) for number in numbers}
     return gapped if len(set(map(len, gapped.values()))) == 1 else {}
@@ -201,7 +208,11 @@ def _is_nucleotide(collection: Collection, source: str) -> bool:
     def name(spelling: int) -> str:
         return quoted(collection.ids[collection.spelled.index(spelling)])
 
-    odd = [number for number, one in enumerate(cleaned) if letters.protein_letters(one)]
+    odd = [
+        k
+        for k in letters.with_other_letters(cleaned, b"ACGTN")
+        if letters.protein_letters(cleaned[k])
+    ]
     if not odd:
         return True
     protein = next((number for number in odd if letters.surely_protein(cleaned[number])), None)

@@ -1,7 +1,7 @@
 """What counts as a letter, and which letters are the same."""
 
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from Bio.Data.IUPACData import ambiguous_dna_complement, ambiguous_dna_letters, ambiguous_dna_values
@@ -62,6 +62,18 @@ def protein_letters(cleaned: bytes) -> bytes:
 
 def ambiguous_count(cleaned: bytes) -> int:
     return len(cleaned.translate(None, b"ACGT"))
+
+
+def with_other_letters(sequences: Sequence[bytes], usual: bytes = b"ACGT") -> list[int]:
+    """The places of those that hold any. Most hold none, and are cleared a thousand at a time."""
+    return [
+        place
+        for start in range(0, len(sequences), 1000)
+        if len(sequences[start]) > 1000
+        or b"".join(sequences[start : start + 1000]).translate(None, usual)
+        for place, sequence in enumerate(sequences[start : start + 1000], start)
+        if sequence.translate(None, usual)
+    ]
 
 
 def is_nucleotide(cleaned: Iterable[bytes]) -> bool:
@@ -137,10 +149,9 @@ def several(sequences: Any) -> Iterable[Any]:
 def cleaned(sequences: Iterable[Any]) -> tuple[list[bytes], bool]:
     """Each str, bytes, Seq or SeqRecord ready to compare, and whether they are nucleotide."""
     result = [as_bytes(sequence) for sequence in several(sequences)]
-    # One pass shows that most sequences need nothing more.
-    odd = [
-        i for i, one in enumerate(result) if one.translate(None, b"ACGTN") or len(one) > MAX_LENGTH
-    ]
+    odd = with_other_letters(result, b"ACGTN")
+    if max(map(len, result), default=0) > MAX_LENGTH:
+        odd = list(range(len(result)))
     for index in odd:
         result[index] = clean(result[index])
         if problem := fault(result[index]):

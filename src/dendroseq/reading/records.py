@@ -13,7 +13,7 @@ import numpy as np
 
 from dendroseq.errors import InputError
 from dendroseq.reading.dataset import LEFT_OUT, Counts, Dataset, Records, with_note
-from dendroseq.reading.letters import ALPHABET, UNKNOWN, clean, fault
+from dendroseq.reading.letters import ALPHABET, MAX_LENGTH, UNKNOWN, clean, fault
 from dendroseq.settings import Settings
 from dendroseq.words import counted, examples, quoted
 
@@ -122,8 +122,9 @@ class Collection:
             self.divide(len(self.ids) - 1, self.places(sample for sample, _ in shares), copies)
 
     def _new(self, given: bytes) -> int:
-        cleaned = clean(given)
-        if problem := fault(cleaned, ALPHABET + UNKNOWN):
+        plain = given.isalpha() and given.isupper() and len(given) <= MAX_LENGTH  # most are
+        cleaned = given if plain else clean(given)
+        if not plain and (problem := fault(cleaned, ALPHABET + UNKNOWN)):
             raise ValueError(problem)
         self.letters += len(cleaned)
         if self.letters > MAX_LETTERS:

@@ -41,7 +41,7 @@ class Components:
         scoring, raw = Scoring.of(self.settings), np.zeros(len(i))
         apart = np.flatnonzero(i != j)
         apart = apart[j[apart].argsort(kind="stable")]
-        first, second = ([self.sequences[row] for row in rows[apart]] for rows in (i, j))
+        first, second = ([self.sequences[row] for row in rows[apart].tolist()] for rows in (i, j))
         raw[apart] = each(first, second, scoring, self.threads)
         scale = Thresholds.of(self.settings).scale(scoring, Pairs(self.sequences).lengths)
         return raw / scale.of(i, j)
