@@ -14,6 +14,7 @@ import numpy as np
 from commands import dendroseq_run, measured
 from scipy.spatial.distance import squareform
 
+AS_PLAIN = ["--distance", "edit", "--strand", "plus", "--ambiguous", "literal"]
 PLAIN_SCRIPT = """
 import sys
 import matplotlib.pyplot as plt
@@ -45,7 +46,9 @@ def main() -> None:
     args, flags = parser.parse_known_args()
     with TemporaryDirectory() as name:
         folder = Path(name)
-        command = dendroseq_run(args.fasta, "--cores", args.cores, *flags)
+        command = dendroseq_run(
+            args.fasta, "--cores", args.cores, *([] if args.alone else AS_PLAIN), *flags
+        )
         ours, largest, together = measured(command, folder)
         print(f"dendroseq: {ours:.1f} s; {largest:.2f} GB in a job, {together:.2f} GB in all")
         records = folder.glob("results/.dendroseq/distances/chunk-*.json")

@@ -99,6 +99,9 @@ def test_dataframes_as_input_metadata_and_counts():
             "c": {"gut": 0, "soil": 7},
         }
         assert result.summary().groups_site.tolist() == ["v (2)", "u (1)"]
+    filtered = given.drop(columns="id").assign(year=[2020, None, 2021]).iloc[[1, 2]]
+    members = cluster(filtered, color_by="year", cuts=1).members()
+    assert members[["id", "group"]].to_numpy().tolist() == [["1", ""], ["2", "2021"]]
     with pytest.raises(DendroseqError, match=r"^input: "):
         cluster(pd.DataFrame({"id": ["a", "b"], "sequence": ["ACGT", "AC%T"]}))
 

@@ -103,9 +103,13 @@ def _frames_as_files(keys: dict[str, Any]) -> Iterator[dict[str, Any]]:
         return
     with TemporaryDirectory() as folder:
         for key in names:
-            frame = keys[key]
+            frame = keys[key].convert_dtypes()  # or one missing value would turn each 1 into 1.0
             numbered = frame.index.name is None and frame.index.dtype.kind in "iu"
-            frame.to_csv(Path(folder, f"{key}.tsv"), sep="\t", index=not numbered)
+            has_ids = not frame.index.equals(pd.RangeIndex(len(frame))) and not (
+                numbered and key in TABLE_KEYS
+            )
+            path, label = Path(folder, f"{key}.tsv"), "index" if numbered else None
+            frame.to_csv(path, sep="\t", index=has_ids or not numbered, index_label=label)
         try:
             yield keys | {key: Path(folder, f"{key}.tsv") for key in names}
         except DendroseqError as error:

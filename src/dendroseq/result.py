@@ -182,6 +182,7 @@ class Result:
         settings = self.study.settings
         name = settings.linkages[0] if linkage is None else parse_value("linkages", linkage)[0]
         place = settings.cuts[0] if cut is None else parse_value("cuts", cut)[0]
+        place = next(filter(place.equals, settings.cuts), place)
         if name in settings.linkages and place in settings.cuts:
             clustering = self.clusterings[settings.linkages.index(name)]
             return View(self.study, clustering, clustering.at(place.name), self._members)

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from oracles import families, mutated, random_dna
+from oracles import families, mutated, random_dna, substituted
 
 from dendroseq import cluster
 
@@ -53,3 +53,14 @@ def test_the_example_agrees_with_its_genera():
 def test_human_genes_have_only_their_lengths(shared):
     result = cluster(shared / "data" / "human_genes_311.fa.gz")
     assert all("no cluster structure" in said for said in result.findings)
+
+
+def test_variants_of_one_sequence_are_no_clusters_but_copies_are():
+    rng = random.Random(3)
+    root = random_dna(rng, 200)
+    assert (
+        "no cluster structure"
+        in cluster([substituted(rng, root, 3) for _ in range(95)]).findings[2]
+    )
+    haplotypes = [substituted(rng, root, 30) for _ in range(3)]
+    assert cluster(haplotypes * 50).summary("mean").records.tolist() == [50] * 3

@@ -97,3 +97,10 @@ def test_a_folder_of_no_use_is_refused(weeks):
         cluster(WEEK_2, previous=weeks[0], **KEYS)
     with pytest.raises(DendroseqError, match="none of these linkages and cuts, but min/1"):
         cluster(WEEK_2, previous=weeks[0] / "one", cuts=2)
+
+
+def test_repeated_ids_and_another_spelling_of_the_cut_change_nothing(tmp_path):
+    (tmp_path / "x.fa").write_text(">s\nAAAA\n>s\nCCCC\n>a;size=3\nGGGG\n>a;size=9\nTTTT\n")
+    run(tmp_path, "x.fa", "--linkages", "min", "--cuts", "1")
+    result = cluster(tmp_path / "x.fa", previous=tmp_path / "results", linkages="min", cuts="1.0")
+    assert result.changes()[["change", "records_before"]].to_numpy().tolist() == [["same", 1]] * 4

@@ -154,3 +154,19 @@ def test_new_queries_redo_only_what_mentions_them(genes, tmp_path):
     assert saved.astype(object).where(saved.notna(), "").to_dict() == (
         expected.members().astype(object).where(lambda table: table.notna(), "").to_dict()
     )
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_piece_of_an_aligned_record_is_that_record(seed):
+    rng = random.Random(seed)
+    root, alien = random_dna(rng, 200), random_dna(rng, 200)
+    given = {"a": root[:90] + "-----" + root[95:], "alien": alien}
+    given |= {"b": substituted(rng, root, 2), "c": substituted(rng, root, 20)}
+    found = cluster(given, query=[given["c"][30:], alien, root[:90] + root[95:]], cuts=2).members()
+    assert found.to_nearest[found.role == "query"].tolist() == [0, 0, 0]
+
+
+def test_vague_labels_are_not_called_wrong():
+    labels = ["Bos taurus"] * 9 + ["Bos", "Bos sp. 1", "UNVERIFIED: Bos taurus", "NA", "Sus scrofa"]
+    result = cluster({f"{k}|{x}": "ACGT" for k, x in enumerate(labels)}, color_by="species", cuts=1)
+    assert result.members().note.str.contains("mislabelled").tolist() == [False] * 13 + [True]

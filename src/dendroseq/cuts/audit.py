@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendroseq.cuts.clustering import Partition
+from dendroseq.reading.tables import MISSING
+from dendroseq.reading.taxonomy import is_species
 from dendroseq.study import Study
 
 # With more records in conflict, the groups are such as countries: nobody expects them as clusters.
@@ -43,11 +45,13 @@ def audit(study: Study, partition: Partition) -> Audit:
     are_taxa = (mixed | split).sum() <= MOST_CONFLICTS * counts.sum()
     suspected = counts & (outnumbering >= 2 * own) & (split | (own == 1))
     suspects = np.flatnonzero(suspected & are_taxa).tolist()
+    main = cell_groups[of_cluster]
+    suspects = [k for k in suspects if _contradicts(names[groups[k]], names[main[k]])]
     suspects.sort(key=lambda k: (own[k] / outnumbering[k], study.dataset.records.ids[k]))
     return Audit(
         groups,
         clusters,
-        cell_groups[of_cluster],
+        main,
         cell_clusters[of_group],
         mixed,
         split,
@@ -55,3 +59,10 @@ def audit(study: Study, partition: Partition) -> Audit:
         np.bincount(cell_clusters[sizes > 0], minlength=len(partition) + 1),
         np.bincount(cell_groups[sizes > 0], minlength=len(names)),
     )
+
+
+def _contradicts(own: str, other: str) -> bool:
+    """A missing label is not a wrong one, and neither is a genus or a family beside a species."""
+    if {own.casefold(), other.casefold()} & {*MISSING, "unknown", "unassigned", "unclassified"}:
+        return False
+    return is_species(own) == is_species(other)

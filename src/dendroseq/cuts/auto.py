@@ -20,8 +20,10 @@ from dendroseq.trees.groups import pruned
 from dendroseq.trees.linkage import build_tree
 
 LEAST_GAIN = 0.1  # in silhouette, over unrelated sequences
+LEAST_SILHOUETTE = 0.2  # the variants of one sequence reach 0.15 by chance
 SAME_SILHOUETTE = 1e-10
 NEARLY_ALL, CLEAR = 0.8, 0.3  # a share of the rows, and a silhouette
+HAPLOTYPE = 5  # copies that make a cluster of one row
 RANKED, DISTINCT = 4, 1.25  # cuts; and the factor by which their numbers of clusters must differ
 # Random sequences are a sample, and shortened: their distances grow in proportion to length.
 SAMPLE_LETTERS, SAMPLE_ROWS = 60_000, (200, 1200)
@@ -34,13 +36,16 @@ def rank_cuts(study: Study, linkage: str, tree: np.ndarray, curve: Curve) -> Ran
     if study.dataset.kind == "sequences" and not study.settings.by_site and len(chance) > 1:
         chance = _unrelated(study, linkage, tree, curve)
     gains = curve.silhouettes - chance
-    good = gains >= LEAST_GAIN
+    good = (gains >= LEAST_GAIN) & (curve.silhouettes >= LEAST_SILHOUETTE)
     eligible = good & ~_sheds_outliers(tree, curve)
     ranked: list[int] = []
     while eligible.any() and len(ranked) < RANKED:
         best = int(np.argmax(eligible & (gains >= gains[eligible].max() - SAME_SILHOUETTE)))
         ranked.append(best)
         eligible &= np.abs(np.log(curve.clusters / curve.clusters[best])) > np.log(DISTINCT)
+    copied = study.dataset.sizes[study.dataset.sizes >= HAPLOTYPE]
+    if not ranked and len(copied) > 1 and 2 * copied.sum() > study.dataset.sizes.sum():
+        return Ranking([], [len(tree) + 1], chance, False)  # silhouettes are blind to copies
     return Ranking(ranked, curve.clusters[ranked].tolist(), chance, bool(good.any()))
 
 

@@ -99,7 +99,7 @@ class Curve:
 class Ranking:
     """The cuts that `auto` found, the best first. There are none without cluster structure."""
 
-    places: list[int]  # on the curve
+    places: list[int]  # on the curve; none for the cut below all merges
     clusters: list[int]
     unrelated: np.ndarray  # along the curve: the silhouette that unrelated sequences reach
     has_outliers: bool  # of interest if there is no cut: whether one would have shed some

@@ -6,15 +6,12 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Change, History
 from dendroseq.reading.dataset import Records
-from dendroseq.reading.previous import Earlier, record_key
+from dendroseq.reading.previous import Earlier
 
 
 def follow(records: Records, clusters: np.ndarray, earlier: Earlier) -> tuple[np.ndarray, History]:
     """`clusters` has each record's number, or 0. Gives each cluster's name, cluster 1 first."""
-    before = [
-        earlier.by_header.get(record_key(header)) or earlier.names.get(record_key(name), 0)
-        for name, header in zip(records.ids, records.headers(), strict=True)
-    ]
+    before = list(map(earlier.name_of, records.ids, records.headers()))
     shared = Counter(pair for pair in zip(before, clusters.tolist(), strict=True) if all(pair))
     sources, pieces = defaultdict(list), defaultdict(list)
     # The most records first; among equals, the older name and the larger cluster.
@@ -23,7 +20,7 @@ def follow(records: Records, clusters: np.ndarray, earlier: Earlier) -> tuple[np
         pieces[name].append(cluster)
 
     sizes, highest = np.bincount(clusters).tolist(), earlier.highest
-    sizes_before, changes = Counter(earlier.names.values()), []
+    sizes_before, changes = earlier.sizes, []
     for cluster in range(1, len(sizes)):
         came_from = sources[cluster]
         name = next((name for name in came_from if pieces[name][0] == cluster), 0)

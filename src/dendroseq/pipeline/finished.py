@@ -18,10 +18,12 @@ from dendroseq.pipeline import WORK
 from dendroseq.pipeline.job import Job, mapped
 from dendroseq.pipeline.receipts import input_checksums, read_json
 from dendroseq.reading.annotation import annotate
+from dendroseq.reading.dataset import LEFT_OUT, Dataset
+from dendroseq.reading.previous import result_lines
 from dendroseq.result import Result
 from dendroseq.settings import Settings, resolve
 
-RELEASED = {"distance": "edit"}  # what the settings of 0.1.0 meant
+RELEASED = {"distance": "edit", "max_ambiguous": "50%"}  # what 0.1.0 did without these keys
 
 
 def load(outdir: str | os.PathLike[str], threads: int | None = None) -> Result:
@@ -64,12 +66,28 @@ def _from_input(folder: Path, settings: Settings, record: dict[str, Any], thread
             "reads; put the input back, or run again"
         )
     settings, dataset = stages.read(replace(settings, exports=()))
+    annotation, dataset = annotate(dataset, settings), _as_listed(dataset, folder)
     measured = mapped(folder / "distances.npy") if settings.tree else None
     if measured is None or len(measured) != pair_count(len(dataset)):
         measured = stages.measure(settings, dataset, _cache(settings), threads)[0]
-    study = stages.study_of(settings, dataset, annotate(dataset, settings), measured, threads)
+    study = stages.study_of(settings, dataset, annotation, measured, threads)
     queries = stages.identify(settings, dataset, threads) if settings.query else None
     return finish(study, queries, _cache(settings), threads)
+
+
+def _as_listed(dataset: Dataset, folder: Path) -> Dataset:
+    """With the ids of sequences.tsv, which another version may have cut shorter."""
+    lines, records = list(result_lines(folder / "sequences.tsv", "id", "row")), dataset.records
+    if [row for _, row in lines] != [str(row) * (row != LEFT_OUT) for row in records.rows.tolist()]:
+        dataset.remarks.append(
+            "This version reads the input otherwise, so rows differ from the files'."
+        )
+    if len(lines) != len(records.ids):
+        return dataset
+    ids = [name for name, _ in lines]
+    renamed = dict(zip(records.ids, ids, strict=True))
+    names = [renamed[name] for name in dataset.names]
+    return replace(dataset, records=replace(records, ids=ids), names=names)
 
 
 def _cache(settings: Settings) -> Path | None:

@@ -34,6 +34,7 @@ from dendroseq.pipeline.job import Job, load, mapped, save
 from dendroseq.pipeline.receipts import Receipts, input_checksums
 from dendroseq.reading import annotation
 from dendroseq.reading.columns import no_alignment
+from dendroseq.reading.previous import highest_names
 from dendroseq.report.outcome import outcomes
 from dendroseq.search.nearest import nearest_rows
 from dendroseq.settings import resolve
@@ -284,14 +285,18 @@ def _run_record(job: Job) -> dict[str, Any]:
         "rows": len(job.dataset),
         "pairs_computed": sum(computed),
         "pairs_reused": max(0, cacheable - computed[0]),
-        "highest_names": {
-            clustering.linkage: {
-                str(each.cut): each.history.highest if each.history else len(each)
-                for each in clustering.partitions
-            }
-            for clustering in job.clusterings
-        },
+        "highest_names": _highest_names(job),
     }
+
+
+def _highest_names(job: Job) -> dict[str, dict[str, int]]:
+    """With those of the runs before, whose linkages and cuts may come back."""
+    found = highest_names(Path(job.settings.previous)) if job.settings.previous else {}
+    for clustering in job.clusterings:
+        for each in clustering.partitions:
+            highest = each.history.highest if each.history else len(each)
+            found.setdefault(clustering.linkage, {})[str(each.cut)] = highest
+    return found
 
 
 def _cache(job: Job, sequences: list[bytes]) -> BlockCache:

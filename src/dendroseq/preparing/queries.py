@@ -1,10 +1,14 @@
 """Read the sequences to identify, and bring them onto the rows' strand and into their columns."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from dendroseq.errors import InputError
+from dendroseq.pairwise.engines import compute
+from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.scoring import Scoring
 from dendroseq.preparing.alignment import gains_by_gaps, into_columns
 from dendroseq.preparing.reference import typical_line
 from dendroseq.preparing.survey import is_of_genomes
@@ -14,6 +18,8 @@ from dendroseq.reading.letters import reverse_complement
 from dendroseq.reading.loading import from_memory, load
 from dendroseq.reading.orientation import reversed_among
 from dendroseq.settings import Settings
+
+AT_ONCE = 256
 
 
 def read_queries(
@@ -57,16 +63,32 @@ def _aligned(
     """A line of gaps for a query that does not fit; and which were turned."""
     template = np.frombuffer(dataset.reference, np.uint8)
     template = template if len(template) else typical_line(dataset)
-    either_strand, genomes = settings.strand != "plus", is_of_genomes(dataset, settings)
-    found = into_columns(queries.sequences, template, either_strand, genomes)
+    options = settings.strand != "plus", is_of_genomes(dataset, settings)
+    found = into_columns(queries.sequences, template, *options)
     lines, turned = map(np.array, zip(*found, strict=True))
-    as_given = [np.frombuffer(one, np.uint8) for one in queries.sequences]
-    for row, given in enumerate(queries.alignment if len(queries.alignment) else as_given):
-        may_be_aligned = len(given) == len(template) and not (dataset.reference or turned[row])
-        if (
-            may_be_aligned
-            and (lines[row] != GAP).any()
-            and not gains_by_gaps(given, lines[row], template)
+    if dataset.reference:
+        return lines, turned
+    # The input came aligned, and its gaps are where each query's nearest row has them.
+    for row, nearest in enumerate(_nearest_lines(lines, dataset.alignment)):
+        inside = np.flatnonzero(nearest != GAP)
+        guide = template.copy()
+        guide[inside[0] : inside[-1] + 1] = nearest[inside[0] : inside[-1] + 1]
+        sequence = queries.sequences[row]
+        if not np.array_equal(guide == GAP, template == GAP):
+            ((lines[row], turned[row]),) = into_columns([sequence], guide, *options)
+        given = (
+            queries.alignment[row] if len(queries.alignment) else np.frombuffer(sequence, np.uint8)
+        )
+        if len(given) == len(guide) and not (
+            turned[row] or gains_by_gaps(given, lines[row], guide)
         ):
             lines[row] = given
     return lines, turned
+
+
+def _nearest_lines(lines: np.ndarray, alignment: np.ndarray) -> Iterator[np.ndarray]:
+    scoring = Scoring(distance="snp", per_site=True, min_overlap=1)
+    for start in range(0, len(lines), AT_ONCE):
+        some = lines[start : start + AT_ONCE]
+        distances = compute(Pairs([*some, *alignment], len(some)), scoring, "auto", 1)
+        yield from alignment[np.nan_to_num(distances, nan=1).reshape(len(some), -1).argmin(axis=1)]

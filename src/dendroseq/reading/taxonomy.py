@@ -11,11 +11,16 @@ NAME_COLUMNS = ("species_name", "organism", "organism_name", "scientific_name", 
 _MARKED = re.compile(r"(?<![^\s;|,=])([dkpcofgs])__([^;|\t]*)")
 _TAX = re.compile(r"tax=([a-z]:[^;\t]*)")
 _NOISE = re.compile(r'^D_\d+__|\([\d.]+\)$|"')  # SILVA's levels, confidences, and RDP's quotes
+_STATUS = re.compile(r"^[A-Z_]{3,}: ")  # as in GenBank's "UNVERIFIED: Bos taurus"
 _BINOMIAL = re.compile(r"[A-Z][a-z]{2,}[ _][a-z]+")
 
 
 def is_rank(name: str) -> bool:
     return name in (*RANKS, "kingdom")
+
+
+def is_species(name: str) -> bool:
+    return bool(_BINOMIAL.match(name)) and not name.endswith(" sp.")
 
 
 def rank_of(texts: Iterable[str], rank: str) -> list[str]:
@@ -27,7 +32,8 @@ def rank_of(texts: Iterable[str], rank: str) -> list[str]:
 
 def species_of(sources: Iterable[Sequence[str]]) -> list[str] | None:
     """From the first of these lists that mostly holds Latin binomials."""
-    for names in sources:
+    for source in sources:
+        names = [_STATUS.sub("", name) for name in source]
         given = list(filter(None, names))
         if 2 * sum(bool(_BINOMIAL.match(name)) for name in given) > len(given):
             return [" ".join(name.replace("_", " ").split()[:2]).rstrip(",;") for name in names]
@@ -63,4 +69,8 @@ def _plain_lineage(text: str) -> list[str]:
     parts = re.split(r"[\t|]", text)[-1].split(";")
     if len(parts) < 2 or any("=" in part for part in parts[1:]):
         return []
-    return ["".join(parts[0].split()[-1:]), *parts[1:]]
+    names = ["".join(parts[0].split()[-1:]), *parts[1:]]
+    if len(list(filter(str.strip, names))) <= len(RANKS):
+        return names
+    last = [*filter(str.strip, names)][-1].strip()  # with further levels, only the ends are sure
+    return [names[0], "", "", "", "", *([last.split()[0], last] if is_species(last) else [])]

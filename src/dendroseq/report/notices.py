@@ -15,6 +15,9 @@ MOST_CORRELATED = 400
 def notices(study: Study) -> list[str]:
     """Whole sentences."""
     found = [*study.dataset.remarks, *study.annotation.remarks]
+    ids = study.dataset.records.ids
+    if study.settings.previous and all(name == str(place) for place, name in enumerate(ids)):
+        found.append("The records have no ids, so previous knows them by their order; keep that.")
     if study.dataset.kind == "sequences":
         checks = (_unfiltered_reads, _length_driven)
         found += filter(None, (check(study) for check in checks))

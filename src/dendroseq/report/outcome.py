@@ -49,6 +49,9 @@ def _count(study: Study, partition: Partition) -> str:
 
 def _auto(study: Study, clustering: Clustering) -> Iterator[str]:
     ranking, curve = needs_tree(clustering.ranking), needs_tree(clustering.curve)
+    if ranking.clusters and not ranking.places:
+        yield f"Only copies form clusters, so each distinct {study.noun} is one."
+        return
     cuts = [
         f"k={clusters} ({curve.silhouettes[place]:.2f})"
         for place, clusters in zip(ranking.places, ranking.clusters, strict=True)
@@ -95,7 +98,7 @@ def _identified(queries: Queries, partition: Partition) -> Iterator[str]:
     clusters = queries.nearest.clusters(partition.labels, partition.reach)[queries.sequences.held]
     found, total = np.count_nonzero(clusters), len(queries.records.ids)
     yield f"Queries: {found:,} of {total:,} lie in a cluster" + (
-        "; for the others nothing is within the cut, or clusters tie." if found < total else "."
+        "; for the others nothing is within the cut, or see their notes." if found < total else "."
     )
 
 

@@ -159,5 +159,11 @@ class Cut:
         given = fraction(self.name.removesuffix("%"))
         return 1 - given / 100 if self.form == "identity" else given
 
+    def equals(self, other: "Cut") -> bool:
+        """Whether it is the same place, as 2 and 2.0 are."""
+        if self.form == other.form and self.is_threshold:
+            return self.height == other.height
+        return self == other
+
     def __str__(self) -> str:
         return self.name

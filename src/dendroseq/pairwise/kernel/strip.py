@@ -72,6 +72,9 @@ def _emit(function: ir.Function, rows: int, mismatch: int, gap: int, pages: int)
     builder = ir.IRBuilder(function.append_basic_block())
     table, letters, edge, columns, free_rows = function.args
     planes = 2 * gap
+    # Without three-input logic, the cell needs no negation if the upper planes down its side are
+    # held as their complements: eight gates at unit costs.
+    negated = [WIDTH < 64 and k >= gap for k in range(planes)]
     tables = [load(builder, BYTES, table, I64(page)) for page in range(rows * pages)]
 
     def column(j: ir.Value, state: list[ir.Value]) -> list[ir.Value]:
@@ -83,16 +86,17 @@ def _emit(function: ir.Function, rows: int, mismatch: int, gap: int, pages: int)
             match = look_up(builder, tables[row * pages], indexes[0])
             for page in range(1, pages):
                 match |= look_up(builder, tables[row * pages + page], indexes[page])
-            left = [Bits(builder, plane) for plane in state[row * planes : (row + 1) * planes]]
+            left = [Bits(builder, state[row * planes + k], negated[k]) for k in range(planes)]
             above, right = cell(match, above, left, mismatch)
-            rights += [plane.value for plane in right]
+            rights += [(~plane if negated[k] else plane).value for k, plane in enumerate(right)]
         for slot, plane in zip(slots, above, strict=True):
             store(builder, plane.value, edge, slot)
         return rights
 
     left_side = []
     for row in range(rows):
-        level = builder.select(builder.icmp_signed("<", I64(row), free_rows), WORDS(-1), WORDS(0))
+        is_set = builder.icmp_signed(">=" if negated[gap] else "<", I64(row), free_rows)
+        level = builder.select(is_set, WORDS(-1), WORDS(0))
         left_side += [WORDS(0)] * gap + [level] * gap
     fold(builder, columns, left_side, column)
     builder.ret_void()

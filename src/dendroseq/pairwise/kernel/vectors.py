@@ -25,22 +25,33 @@ WORDS = ir.VectorType(I64, WIDTH // 8)
 
 @dataclass(frozen=True)
 class Bits:
-    """A vector of one bit per lane. Operators emit instructions."""
+    """A vector of one bit per lane. Operators emit instructions, but a negation is only noted.
+
+    x86 has an instruction for `a & ~b` and none for `a | ~b`. By De Morgan's laws, each AND and OR
+    is then still one instruction, whose result may in turn be the complement of what is meant.
+    """
 
     builder: ir.IRBuilder
-    value: ir.Value
+    held: ir.Value
+    negated: bool = False
+
+    @property
+    def value(self) -> ir.Value:
+        return self.builder.xor(self.held, WORDS(-1)) if self.negated else self.held
 
     def __and__(self, other: "Bits") -> "Bits":
+        if self.negated and other.negated:
+            return Bits(self.builder, self.builder.or_(self.held, other.held), True)
         return Bits(self.builder, self.builder.and_(self.value, other.value))
 
     def __or__(self, other: "Bits") -> "Bits":
-        return Bits(self.builder, self.builder.or_(self.value, other.value))
+        return ~(~self & ~other)
 
     def __xor__(self, other: "Bits") -> "Bits":
         return Bits(self.builder, self.builder.xor(self.value, other.value))
 
     def __invert__(self) -> "Bits":
-        return Bits(self.builder, self.builder.xor(self.value, WORDS(-1)))
+        return Bits(self.builder, self.held, not self.negated)
 
 
 def gate(logic: Callable[[Any, Any, Any], Any], a: Bits, b: Bits, c: Bits) -> Bits:
