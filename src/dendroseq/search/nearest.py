@@ -22,7 +22,7 @@ from dendroseq.settings import Settings
 
 UNPLACED = 0  # as a cluster's number
 PAIRS_AT_ONCE = 2**24
-RADII = 0.03, 0.1  # of the length; beyond them, computing all pairs is as quick
+RADII = 0.03, 0.07, 0.12  # of the length; beyond them, computing all pairs is as quick
 WORTH_WIDENING = 1e11  # cells
 
 

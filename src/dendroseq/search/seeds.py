@@ -22,6 +22,7 @@ GROUPS = 64  # a bit of a machine word for each
 SEED = 12  # letters: long enough to be rare, where there are letters to spare
 LONGEST_SEED = 16  # there are already far more such seeds than entries in the index
 MOST_SEGMENTS = 3  # times those needed: spare ones reject more pairs, but each takes a look-up
+MOST_EDITS = 64  # beyond that, without spare segments, seeds cost more than they reject
 ENTRIES_PER_SEED = 256  # in the index, for each place of a seed; sorted rows share many seeds
 INDEX_BITS = 16, 21  # at least 0.5 MB, which the CPU's cache holds anyway, and at most 16 MB
 PLAIN_CODES = 4  # padding, then A, C, G and T, come first in the kernel's alphabet
@@ -67,6 +68,7 @@ class SeedFilter(NamedTuple):
         usable = max(0, int(np.median(lengths[columns])) - 2 * overhang)
         needed = int(np.median(edits)) + 1
         count = max(1, min(usable, max(needed, min(usable // SEED, MOST_SEGMENTS * needed))))
+        count = 1 if MOST_EDITS < needed >= count / 2 else count  # which lets every pair through
         # Sorted rows share their first letters, so a group's first seeds are few and can be short:
         # the first segment is three fifths as long as the others.
         shares = (5 * np.arange(count + 1) - 2).clip(0)
