@@ -17,7 +17,7 @@ from dendroseq.pairwise.pairs import SIDE, Pairs
 from dendroseq.search.components import bundles
 
 WORTH_A_FILE = 1e10  # cells, some milliseconds; a smaller component is computed where it is used
-BUNDLE_ROWS, BUNDLE_LETTERS = 256, 25_000  # whose pairs cost less than a call for each component
+BUNDLE_ROWS, BUNDLE_LETTERS = 128, 25_000  # whose pairs cost less than a call for each component
 
 
 class MatrixCache(BlockCache):

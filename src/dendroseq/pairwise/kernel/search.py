@@ -17,6 +17,7 @@ WORTH_A_SCOUT = 5  # times wider, where nothing is known of the tile
 WORTH_A_SCOUT_IF_KNOWN = 12  # the margin of the tile before is nearly as good as a scout's
 WORTH_ANOTHER = 16  # times wider than the last scout: then one 4 times as wide adds only a quarter
 SPREAD_COST = 4  # a scout spans the lanes' end diagonals too, and never narrows
+SHORT = 40  # letters, up to which opening a second sweep costs more than any band saves
 UNRELATED = 2 / 3  # edits per letter: unrelated DNA needs about 0.53
 
 
@@ -67,7 +68,9 @@ def search(
     tried, needed = int64(-1), _margin_needed(rules, tile, best)
     while tried < min(needed, everything):
         expected = min(needed, likely)
-        if tried < 0 and ways[0, 1] > scout:
+        if shorter <= SHORT:
+            margin, narrowing = everything, True
+        elif tried < 0 and ways[0, 1] > scout:
             # A scout would carry the long free ends all the way; near twins shed them at once.
             margin, narrowing = scout // 2, True
         elif tried < scout and expected > worth * scout + SPREAD_COST * spread:
