@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from dendroseq.errors import DendroseqError
 
 if TYPE_CHECKING:
-    from dendroseq.api import cluster, read
+    from dendroseq.api import cluster
     from dendroseq.pairwise.engines import distances
     from dendroseq.pipeline.finished import load
+    from dendroseq.preparing.choices import read
     from dendroseq.trees.linkage import linkage
 
 __version__ = "0.1.0"
@@ -20,7 +21,7 @@ _MODULES = {
     "distances": "dendroseq.pairwise.engines",
     "linkage": "dendroseq.trees.linkage",
     "load": "dendroseq.pipeline.finished",
-    "read": "dendroseq.api",
+    "read": "dendroseq.preparing.choices",
 }
 
 

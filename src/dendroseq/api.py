@@ -1,8 +1,8 @@
-"""`dendroseq.read` and `dendroseq.cluster`: the pipeline in memory, with no files to manage."""
+"""`dendroseq.cluster`: the whole pipeline in memory, with no files to manage."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,10 +15,8 @@ from dendroseq import stages
 from dendroseq.errors import DendroseqError, SettingsError
 from dendroseq.exports.members import Members
 from dendroseq.machine import in_threads, thread_count
-from dendroseq.preparing.choices import prepare
 from dendroseq.reading.annotation import annotate
 from dendroseq.reading.dataset import Dataset
-from dendroseq.reading.loading import load
 from dendroseq.reading.previous import previous_files
 from dendroseq.result import Result
 from dendroseq.search.nearest import Queries
@@ -26,23 +24,10 @@ from dendroseq.settings import resolve
 from dendroseq.settings.keys import TABLE_KEYS
 from dendroseq.study import Study
 
-PathLike = str | os.PathLike[str]
 FILE_KEYS = ("outdir", "chunks", "exports", "figure_formats")
 LIKE_A_PATH = re.compile(
     r"/|\.(f\w{0,4}[aqns]|gbk?|gbff|embl|[ct]sv|txt|npy|xlsx|biom|aln|sto|nex|phy|ab1|seq|b?gz|bz2|xz|zst)$"
 )
-
-
-def read(input: PathLike | Iterable[PathLike], **keys: Any) -> Dataset:
-    """Read a file, a folder or a list of files, merge the copies, and apply the filters.
-
-    The result acts as a list of the distinct sequences, in the order of the rows of
-    `distances.npy`. Its `ids` name them, `sizes` counts their copies, and `records` accounts for
-    every input record. `keys` are config keys such as `kind`, `min_length` or `preset`.
-    """
-    paths = [input] if isinstance(input, str | os.PathLike) else list(input)
-    settings = resolve(keys | {"input": paths})
-    return prepare(load(settings), settings)
 
 
 def cluster(input: Any = None, *, threads: int | None = None, **keys: Any) -> Result:

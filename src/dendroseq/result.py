@@ -193,11 +193,8 @@ class Result:
     def _cut_again(self, linkage: str, cut: Cut) -> "Result":
         """From the matrix and the tree at hand, as far as they serve."""
         study, members = self.study, self._members
-        settings, dataset, threads = (
-            with_cut(study.settings, linkage, cut),
-            study.dataset,
-            members.threads,
-        )
+        settings = with_cut(study.settings, linkage, cut)
+        dataset, threads = study.dataset, members.threads
         stages.check_cuts(settings, dataset)
         if settings.tree and settings.normalize == study.settings.normalize:
             study = replace(study, settings=settings)
@@ -210,10 +207,8 @@ class Result:
                 if kept
                 else stages.measure(settings, dataset, self._cache, threads)[0]
             )
-            study, trees = (
-                stages.study_of(settings, dataset, study.annotation, measured, threads),
-                {},
-            )
+            study = stages.study_of(settings, dataset, study.annotation, measured, threads)
+            trees = {}
             if queries := members.queries:
                 queries = replace(
                     queries, nearest=nearest_rows(dataset, queries.sequences, settings, threads)

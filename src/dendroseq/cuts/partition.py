@@ -59,12 +59,12 @@ def partition(
 ) -> Partition:
     """`groups` holds any integer per row, equal within a cluster."""
     dataset, sizes = study.dataset, study.dataset.records.sizes
-    unnumbered = np.unique(groups, return_inverse=True)[1] + 1
+    _, lowest, unnumbered = np.unique(groups, return_index=True, return_inverse=True)
+    unnumbered += 1  # 0 is UNPLACED
     placed = study.nearest.clusters(unnumbered, reach)
     of_records = dataset.per_record(unnumbered, placed, UNPLACED)
     abundance = np.zeros(unnumbered.max() + 1, np.int64)
     np.add.at(abundance, of_records, sizes)
-    lowest = np.unique(unnumbered, return_index=True)[1]
     order = 1 + np.lexsort((lowest, -abundance[1:]))
     numbers = np.append(UNPLACED, order).argsort()
     labels, names, history = numbers[unnumbered], np.arange(1, len(order) + 1), None

@@ -68,11 +68,8 @@ def _percent(identity: float, digits: int) -> str:
 
 def _clusters(study: Study, partition: Partition) -> Iterator[tuple[str, bytes, list[Variant]]]:
     """Per cluster: its representative's id and sequence, and all of its other records."""
-    dataset, records, word = (
-        study.dataset,
-        study.dataset.records,
-        as_words(study.dataset.records.ids),
-    )
+    dataset, records = study.dataset, study.dataset.records
+    word = as_words(records.ids)
     sequences, held = dataset.sequences + dataset.placed.sequences, dataset.held.tolist()
     labels, identities = partition.of_records(dataset).tolist(), _identities(study, partition)
     members = sorted(
@@ -116,7 +113,8 @@ def is_reversed(sequence: bytes, seed: bytes, settings: Settings) -> bool:
         plus, minus = (Levenshtein.distance(one, seed, weights=costs) for one in strands)
         return minus < plus
     # rapidfuzz would be misled by overhangs and Ns.
-    plus, minus = (len(_words(one) & _words(seed)) for one in strands)
+    words = _words(seed)
+    plus, minus = (len(_words(one) & words) for one in strands)
     return minus > plus
 
 

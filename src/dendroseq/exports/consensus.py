@@ -62,13 +62,14 @@ def by_edits(
             copies @ cdist(sequences, [candidate], scorer=Levenshtein.distance, score_hint=32)[:, 0]
         )
 
+    votes = _votes(sequences, copies, seed, nucleotide)
     for _ in range(ROUNDS):
-        votes = _votes(sequences, copies, seed, nucleotide)
         edits = _winners(votes, int(copies.sum()), seed, nucleotide)
         if not edits:
             break
         seed = _edited(seed, edits)
-    votes, least = _votes(sequences, copies, seed, nucleotide), cost(seed)
+        votes = _votes(sequences, copies, seed, nucleotide)
+    least = cost(seed)
     trials = [
         edit for edit, count in votes.most_common(MOST_TRIALS) if count >= MINORITY * copies.sum()
     ]

@@ -58,11 +58,8 @@ def write_consensus(study: Study, partition: Partition, path: Path) -> None:
 
 def write_members(study: Study, partition: Partition, path: Path) -> None:
     """A folder with a file for each cluster, with its records in input order."""
-    dataset, records, word = (
-        study.dataset,
-        study.dataset.records,
-        as_words(study.dataset.records.ids),
-    )
+    dataset, records = study.dataset, study.dataset.records
+    word = as_words(records.ids)
     clusters, names, held = partition.of_records(dataset), partition.names, dataset.held.tolist()
     sequences, order = dataset.sequences + dataset.placed.sequences, clusters.argsort(kind="stable")
     path.mkdir()

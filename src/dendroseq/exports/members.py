@@ -116,11 +116,8 @@ class Members:
     @cached_property
     def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         """Per record, the nearest other one that builds the tree, and the distance to it."""
-        dataset, gaps, placed = (
-            self.study.dataset,
-            row_gaps(self.study, self.threads),
-            self.study.nearest,
-        )
+        dataset, placed = self.study.dataset, self.study.nearest
+        gaps = row_gaps(self.study, self.threads)
         nearest = self._named[dataset.per_record(gaps.nearest, placed.first, LEFT_OUT)]
         distances = dataset.per_record(gaps.distance, placed.distances, 0)
         records, starts = by_row(dataset)

@@ -70,8 +70,7 @@ def _cuts(clusterings: Sequence[Clustering]) -> list[tuple[float, str]]:
     linkages = defaultdict(list)
     for clustering in clusterings:
         for partition in clustering.partitions:
-            place = partition.reach
-            linkages[place, partition.cut].append(clustering.linkage)
+            linkages[partition.reach, partition.cut].append(clustering.linkage)
     return [
         (
             place,

@@ -137,10 +137,8 @@ def _distances(scoring: Scoring, differences: np.ndarray, *more: np.ndarray) -> 
 def _planes(aligned: Sequence[Any], threads: int) -> np.ndarray:
     """(3, sequences, bytes): a bit for each site that is called, is C or T, and is G or T."""
     width = len(aligned[0])
-    planes, step = (
-        np.empty((3, len(aligned), -(-width // 8)), np.uint8),
-        PACKED_LETTERS // width + 1,
-    )
+    planes = np.empty((3, len(aligned), -(-width // 8)), np.uint8)
+    step = PACKED_LETTERS // width + 1
 
     def pack(start: int) -> None:
         letters = stacked(aligned[start : start + step])

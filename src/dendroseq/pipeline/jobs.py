@@ -250,11 +250,9 @@ def summary(job: Job) -> None:
     wanted = [*job.paths("keep"), *job.paths("output-record"), *job.paths("output-report")]
     current = job.fingerprints.values()
     Receipts(job.outdir).tidy(current, set(map(job.in_outdir, wanted)))
-    given = job.settings
-    in_use = {
-        Path(name).parent
-        for name in (*given.input, *given.query, given.metadata or "", given.counts or "")
-    }
+    settings = job.settings
+    files = *settings.input, *settings.query, settings.metadata or "", settings.counts or ""
+    in_use = {Path(name).parent for name in files}
     for copy in set(Path(job.settings.outdir, WORK).glob("piped/*/")) - in_use:
         shutil.rmtree(copy)
 

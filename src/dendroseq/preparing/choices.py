@@ -1,7 +1,10 @@
 """Settle the keys that depend on the input, act on them, and say what was chosen."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +17,24 @@ from dendroseq.preparing.survey import Survey, is_of_genomes
 from dendroseq.reading.columns import GAP, count_called, stacked
 from dendroseq.reading.dataset import Dataset, with_note
 from dendroseq.reading.letters import ambiguous_count, with_other_letters
-from dendroseq.settings import Findings, Settings, settle
+from dendroseq.reading.loading import load
+from dendroseq.settings import Findings, Settings, resolve, settle
 from dendroseq.words import counted, examples, quoted
 
+PathLike = str | os.PathLike[str]
 MARKER_OVERLAP = 100  # sites; in fewer, one SNP is more than the 1% that tells species apart
+
+
+def read(input: PathLike | Iterable[PathLike], **keys: Any) -> Dataset:
+    """Read a file, a folder or a list of files, merge the copies, and apply the filters.
+
+    The result acts as a list of the distinct sequences, in the order of the rows of
+    `distances.npy`. Its `ids` name them, `sizes` counts their copies, and `records` accounts for
+    every input record. `keys` are config keys such as `kind`, `min_length` or `preset`.
+    """
+    paths = [input] if isinstance(input, str | os.PathLike) else list(input)
+    settings = resolve(keys | {"input": paths})
+    return prepare(load(settings), settings)
 
 
 def prepare(dataset: Dataset, settings: Settings) -> Dataset:
@@ -48,10 +65,8 @@ def prepare(dataset: Dataset, settings: Settings) -> Dataset:
 def _align_turned(dataset: Dataset, settings: Settings) -> None:
     """Fills the lines that reading left empty in an alignment."""
     if len(rows := np.flatnonzero((dataset.alignment == GAP).all(axis=1))):
-        sequences, genomes = (
-            [dataset.sequences[row] for row in rows],
-            is_of_genomes(dataset, settings),
-        )
+        sequences = [dataset.sequences[row] for row in rows]
+        genomes = is_of_genomes(dataset, settings)
         found = into_columns(sequences, typical_line(dataset), False, genomes)
         dataset.alignment[rows] = [line for line, _ in found]
 

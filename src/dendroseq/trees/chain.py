@@ -140,9 +140,8 @@ def _nearest(totals: np.ndarray, clusters: Clusters, tie: float, minima: np.ndar
             if rank(totals[name] * factors[name]) <= limit:
                 if not len(priorities):
                     return name
-                nearest = (
-                    name if nearest == NONE or priorities[name] < priorities[nearest] else nearest
-                )
+                if nearest == NONE or priorities[name] < priorities[nearest]:
+                    nearest = name
     return nearest
 
 

@@ -34,11 +34,8 @@ def lifetimes(tree: np.ndarray, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 def pruned(tree: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The tree over some of its rows, which become the leaves in the order given."""
-    nodes, leaves, merges = (
-        {row: leaf for leaf, row in enumerate(rows.tolist())},
-        [1] * len(rows),
-        [],
-    )
+    nodes = {row: leaf for leaf, row in enumerate(rows.tolist())}
+    leaves, merges = [1] * len(rows), []
     for node, (a, b, height, _) in enumerate(tree.tolist(), len(tree) + 1):
         below = [nodes[child] for child in (a, b) if child in nodes]
         if len(below) == 2:
