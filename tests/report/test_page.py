@@ -3,6 +3,7 @@
 import csv
 import random
 import shutil
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -112,6 +113,8 @@ def test_a_dragged_cut_gives_the_pipelines_clusters(opened, cuts):
             assert downloaded(page) == expected
             count = len({cluster for _, cluster in expected[1:]})
             assert page.inner_text("#count").startswith(f"{count} cluster")
+            sizes = Counter(cluster for _, cluster in expected[1:])
+            assert f"({[*sizes.values()].count(1)} singleton" in page.inner_text("#count")
             assert page.locator("#clusters tbody tr").count() == min(count, 100)
             counts.add(count)
         assert len(counts) == 4

@@ -82,7 +82,8 @@ function setCut(text) {
   cut = parsed;
   if ($("cut").value !== text) $("cut").value = text;
   applyCut();
-  $("count").value = `${counted(clusters.length, "cluster")} (cut: ${cut.name})`;
+  const alone = counted(clusters.filter(({ records }) => records === 1).length, "singleton");
+  $("count").value = `${counted(clusters.length, "cluster")} (${alone}; cut: ${cut.name})`;
   $("clusters").tBodies[0].replaceChildren();
   listMore();
   redraw();
