@@ -1,6 +1,9 @@
 """Seeded sequences for the benchmarks, written as FASTA to standard output.
 
-python benchmarks/simulate.py genomes 400 --source mito_fish.fa.gz
+python benchmarks/simulate.py remote 4000 --source 16s_gold.fa.gz
+python benchmarks/simulate.py viruses 700 --source mito_fish.fa.gz
+python benchmarks/simulate.py markers 1700
+python benchmarks/simulate.py small_rnas 12000
 python benchmarks/simulate.py amplicons 1000000 --source 16s_gold.fa.gz
 python benchmarks/simulate.py barcodes 1000000
 python benchmarks/simulate.py outbreak 10000 --source sarscov2.fa.gz
@@ -27,10 +30,46 @@ def edited(rng: random.Random, sequence: bytes, edits: int) -> bytes:
     return bytes(letters)
 
 
-def genomes(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
-    """9 kb each, 10 to 15% apart."""
+def diverged(rng: random.Random, sequence: bytes, share: float) -> bytes:
+    """With that share of edits, a fifth of them in gaps of several letters."""
+    letters = bytearray(edited(rng, sequence, int(0.8 * share * len(sequence))))
+    for _ in range(round(0.2 * share * len(sequence) / 6 + rng.random() - 0.5)):
+        at, size = rng.randrange(len(letters)), rng.randint(1, 11)
+        inserts = rng.random() < 0.5
+        letters[at : at + size * (not inserts)] = rng.choices(b"ACGT", k=size * inserts)
+    return bytes(letters)
+
+
+def remote(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
+    """The sources, but every fifteenth is from the 30 most remote: among 16S genes, the archaea."""
+    order = dendroseq.distances(sources[::100], sources).sum(axis=0).argsort()
+    for k, source in enumerate(rng.sample(sources, len(sources))):
+        yield source if k % 15 else diverged(rng, sources[rng.choice(order[-30:])], 0.04)
+
+
+def viruses(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
+    """8 to 10 kb with uneven ends, in eight subtypes; 12 to 30% apart."""
+    subtypes = [diverged(rng, sources[0][:10_000], rng.uniform(0.02, 0.07)) for _ in range(8)]
     while True:
-        yield edited(rng, sources[0][:9000], int(9000 * rng.uniform(0.056, 0.084)))
+        genome = diverged(rng, rng.choice(subtypes), rng.uniform(0.05, 0.07))
+        yield genome[rng.randint(0, 1000) : len(genome) - rng.randint(0, 1000)]
+
+
+def markers(rng: random.Random, _: list[bytes]) -> Iterator[bytes]:
+    """Like ITS: 170 to 290 letters, with conserved ends and little else shared between genera."""
+    head, root, tail = (bytes(rng.choices(b"ACGT", k=size)) for size in (40, 160, 30))
+    while True:
+        genus = diverged(rng, diverged(rng, diverged(rng, root, 0.3), 0.3), 0.3)
+        for _species in range(rng.randint(1, 12) * (100 <= len(genus) <= 220)):
+            yield edited(rng, head, 2) + diverged(rng, genus, 0.08) + edited(rng, tail, 2)
+
+
+def small_rnas(rng: random.Random, _: list[bytes]) -> Iterator[bytes]:
+    """About 22 letters, unrelated but for small families."""
+    while True:
+        founder = bytes(rng.choices(b"ACGT", k=round(rng.gauss(22, 1.5))))
+        for _member in range(rng.randint(1, 3)):
+            yield edited(rng, founder, 2)
 
 
 def amplicons(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
@@ -93,7 +132,8 @@ def species(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
 
 
 def main() -> None:
-    kinds = {kind.__name__: kind for kind in (genomes, amplicons, barcodes, outbreak, species)}
+    every = remote, viruses, markers, small_rnas, amplicons, barcodes, outbreak, species
+    kinds = {kind.__name__: kind for kind in every}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
