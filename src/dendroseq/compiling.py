@@ -77,6 +77,13 @@ def helper(function: Callable[..., Any]) -> Any:
     return function
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """As `helper`, for one that is short beside the cost of passing it a tuple of many arrays."""
+    options = OPTIONS | {"forceinline": True}
+    _undeclared.append(lambda numba: numba.extending.register_jitable(**options)(function))
+    return function
+
+
 def intrinsic(signature: str) -> Callable[[Callable[..., Any]], Any]:
     """Decorates a function that emits LLVM instructions where compiled code calls it.
 

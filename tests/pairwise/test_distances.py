@@ -19,9 +19,9 @@ from scipy.spatial.distance import squareform
 
 from dendroseq import DendroseqError, distances
 from dendroseq.condensed import pair_count, row_count, row_offsets
-from dendroseq.pairwise import pairs, scalar, simd
+from dendroseq.pairwise import landmarks, pairs, scalar, simd
 from dendroseq.pairwise.engines import compute
-from dendroseq.pairwise.kernel.vectors import WIDTH
+from dendroseq.pairwise.kernel.vectors import ROWS, WIDTH
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.plain import plain_distance
 from dendroseq.pairwise.scoring import Scoring
@@ -132,12 +132,58 @@ def test_counts_around_the_tile_size(count, threads):
 @pytest.mark.parametrize("length", [30, 2500])
 def test_several_squares_and_two_lists(engine, length, monkeypatch):
     monkeypatch.setattr(pairs, "SIDE", 40)
-    monkeypatch.setattr(simd, "MANY", 32)
+    monkeypatch.setattr(landmarks, "FEWEST_CELLS", 0)
     sequences = [s.encode() for s in families(random.Random(1), 70, length, 9, founders=1)]
     expected = squareform(by_rapidfuzz(sequences))
     assert np.array_equal(squareform(distances(sequences, engine=engine)), expected)
     between = compute(pairs.Pairs(sequences, 23), Scoring(), engine, 2)
     assert np.array_equal(between, expected[:23, 23:].ravel())
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_distance_depends_on_the_guesses(seed, monkeypatch):
+    rng = random.Random(seed)
+    scoring = Scoring(
+        mismatch=rng.choice([1, 3]),
+        gap=rng.choice([1, 2]),
+        strand=rng.choice(["plus", "both"]),
+        end_gaps=rng.choice(["count", "free", 9]),
+    )
+    sequences = [s.encode() for s in awkward(rng, 300) + families(rng, 90, 300, 40)]
+    work = Pairs(sequences, rng.choice([None, 1, 37]))
+    expected = compute(work, scoring, "simd", 2)
+
+    chosen = np.array(rng.sample(range(len(sequences)), ROWS), np.int32)
+    monkeypatch.setattr(landmarks, "choose", lambda _: chosen)
+    assert np.array_equal(compute(work, scoring, "simd", 2), expected)
+    nonsense = np.random.default_rng(seed).normal(0, 10 ** (seed % 4), (len(sequences), 5))
+    monkeypatch.setattr(landmarks, "embed", lambda *_: nonsense.astype(np.float32))
+    assert np.array_equal(compute(work, scoring, "simd", 2), expected)
+
+
+def test_landmarks_guess_the_distances_along_a_tree():
+    rng = random.Random(0)
+    exact = squareform(distances(families(rng, 120, 2000, 25, founders=4))).astype(np.int32)
+    chosen = np.arange(0, 120, 2)
+    points = landmarks.embed(exact[chosen], chosen)
+    guesses = points[:, :1] + points[:, 0] - points[:, 1:] @ points[:, 1:].T
+    assert np.median(abs(guesses - exact)) < 0.02 * np.median(exact)
+
+
+def test_identical_sequences_leave_landmarks_nothing_to_go_by():
+    sequences = [random_dna(random.Random(0), 2000)] * 150
+    assert len(landmarks.choose(Pairs(sequences)))
+    assert not distances(sequences).any()
+
+
+@pytest.mark.parametrize(("mismatch", "gap"), [(1, 1), (1, 2), (3, 2), (5, 1)])
+@pytest.mark.parametrize("strand", ["plus", "both"])
+def test_short_sequences_of_even_lengths(mismatch, gap, strand):
+    rng = random.Random(mismatch)
+    sequences = [random_dna(rng, n, "AAAC") for n in (1, 7, 8, 39, 75) for _ in range(64)]
+    options = {"mismatch": mismatch, "gap": gap, "strand": strand}
+    found = distances(sequences, engine="simd", **options)
+    assert np.array_equal(found, distances(sequences, engine="rapidfuzz", **options))
 
 
 @pytest.mark.parametrize("engine", ENGINES)

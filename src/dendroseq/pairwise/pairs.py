@@ -63,6 +63,16 @@ class Pairs:
         i, j = divmod(numbers, len(self.sequences) - self.split)
         return np.array([i, self.split + j])
 
+    def put(self, out: np.ndarray, some: np.ndarray, lines: np.ndarray) -> None:
+        """Writes to `out` what it has a place for, of the distances from some sequences to all."""
+        n, split = len(self.sequences), self.split
+        for one, line in zip(some.tolist(), lines, strict=True):
+            if not split or one >= split:
+                out[self.offsets[: split or one] + one] = line[: split or one]
+            if not split or one < split:
+                start = split or one + 1
+                out[self.offsets[one] + start : self.offsets[one] + n] = line[start:]
+
     def sample(self, count: int) -> tuple[list[bytes], list[bytes], np.ndarray]:
         """Some pairs from all over: their first and second sequences, and their numbers."""
         numbers = np.array(

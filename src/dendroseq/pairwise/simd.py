@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dendroseq.machine import in_threads
-from dendroseq.pairwise import scalar
+from dendroseq.pairwise import landmarks, scalar
 from dendroseq.pairwise.kernel.band import FAR, Rules, Tile
 from dendroseq.pairwise.kernel.panel import (
     NOBODY,
@@ -15,6 +15,7 @@ from dendroseq.pairwise.kernel.panel import (
     align_panels,
     scatter,
 )
+from dendroseq.pairwise.kernel.search import SHORT
 from dendroseq.pairwise.kernel.strip import compile_strip
 from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS, WIDTH
 from dendroseq.pairwise.pairs import Pairs
@@ -22,11 +23,12 @@ from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import reverse_complement
 
 MOST_CELLS = 2e9  # of tiles in one task: about a second, so that Ctrl-C is heard
-MANY, LONG = 1500, 300  # sequences and letters, from which landmarks repay their cost
+LONG = 600  # letters, from which ordering more sequences together gains more than cache misses cost
 
 PADDING = b"\0"
-STAGE_ROWS = 48
-MOST_TILES = 1024  # to align in one call, so that their results stay in the CPU's cache
+STAGE_ROWS = 64
+ROOMY = 10_000  # letters, up to which working memory is small anyway
+MOST_TILES = 2**20 // LANES  # in one call: with fewer, threads wait for each other in Python
 RAPIDFUZZ_LANES = 24  # rapidfuzz keeps up with a tile in which only this many lanes are busy
 
 
@@ -41,15 +43,25 @@ class Aligner:
         self._least_fill = RAPIDFUZZ_LANES / LANES if share and scoring.is_bit_parallel else 0.0
         self.packed, pages = _pack(pairs, scoring)
         strip = compile_strip(scoring.mismatch, scoring.gap, pages)
-        shorter, longer = scoring.overhangs(int(self.packed.lengths.max()))
+        self._longest = int(self.packed.lengths.max())
+        shorter, longer = scoring.overhangs(self._longest)
         stage_rows = STAGE_ROWS // strip.rows * strip.rows
         self._rules = Rules(
-            0, shorter, longer, scoring.gap, pages, strip.address, strip.rows, stage_rows
+            0,
+            shorter,
+            longer,
+            scoring.mismatch,
+            scoring.gap,
+            pages,
+            strip.address,
+            strip.rows,
+            stage_rows,
         )
         overhangs = {(shorter, longer), (longer, shorter)}
         strands = range(len(self.packed.starts))
         self._ways = np.array([(strand, *pair) for strand in strands for pair in sorted(overhangs)])
         self._local = threading.local()
+        self.points = np.empty((0, 0), np.float32)  # see `landmarks.embed`; they only save time
 
     def align(self, panels: Panels) -> np.ndarray:
         """(tiles, LANES): each wanted pair's distance, or its panel's ceiling if that is less."""
@@ -59,6 +71,7 @@ class Aligner:
             self._rules,
             self._ways,
             self.packed,
+            self.points,
             panels,
             self._working_memory(panels),
             self._least_fill,
@@ -73,11 +86,13 @@ class Aligner:
         return best
 
     def _working_memory(self, panels: Panels) -> Tile:
-        """This thread's, grown to what these panels need and no further."""
-        rows, columns = (side[side != NOBODY] for side in (panels.rows, panels.columns))
-        rows = rows[panels.ranks[rows] < panels.ranks[columns].max(initial=0)]
-        needed = [self.packed.lengths[side].max(initial=1) for side in (rows, columns)]
-        held = getattr(self._local, "size", (0, 0))
+        """This thread's. Beside long sequences, it grows to what the panels need and no further."""
+        needed = [self._longest] * 2
+        if self._longest > ROOMY:
+            rows, columns = (side[side != NOBODY] for side in (panels.rows, panels.columns))
+            rows = rows[panels.ranks[rows] < panels.ranks[columns].max(initial=0)]
+            needed = [self.packed.lengths[side].max(initial=1) for side in (rows, columns)]
+        held = getattr(self._local, "size", (-1, -1))
         if needed[0] > held[0] or needed[1] > held[1]:
             self._local.size = np.maximum(needed, held).tolist()
             self._local.tile = _new_tile(self._rules, *self._local.size)
@@ -86,15 +101,21 @@ class Aligner:
 
 def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: int) -> None:
     """Writes the distance of each pair to `out`. See `Aligner` for `share`."""
-    # With long sequences, sorting more of them together gains more than cache misses cost.
-    squares = pairs.squares(widening=8 if pairs.lengths.mean() > 2 * LONG else 1)
-    sequences, offsets = pairs.sequences, pairs.offsets
-    aligner = Aligner(pairs, scoring, share)
+    aligner, lengths, offsets = Aligner(pairs, scoring, share), pairs.lengths, pairs.offsets
+    chosen = landmarks.choose(pairs)
+    squares = pairs.squares(widening=8 if lengths.mean() > LONG else 1)
     sides = {side for square in squares for side in square}
-    ordered = {side: _alike_together(side, aligner, threads) for side in sides}
-    ranks = np.zeros(len(sequences), np.int32)
+    if len(chosen):
+        distances = _to_landmarks(chosen, aligner, threads)
+        pairs.put(out, chosen, distances)
+        aligner.points = landmarks.embed(distances, chosen)
+        traits = landmarks.traits(aligner.points, lengths)
+        ordered = {s: landmarks.alike_together(np.setdiff1d(s, chosen), traits) for s in sides}
+    else:
+        ordered = {side: side.start + lengths[side].argsort(kind="stable") for side in sides}
+    ranks = np.zeros(len(lengths), np.int32)
     for side, members in ordered.items():
-        ranks[members] = side
+        ranks[members] = side[: len(members)]
 
     def work(panels: Panels) -> None:
         scatter(panels, aligner.align(panels), offsets, out)
@@ -102,34 +123,34 @@ def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: 
     tasks = (
         panels
         for rows, columns in squares
-        for panels in _tasks(ordered[rows], ordered[columns], ranks, pairs.lengths, threads)
+        for panels in _tasks(ordered[rows], ordered[columns], ranks, lengths, threads)
     )
     for _ in in_threads(work, tasks, threads):
         pass
 
 
-def _alike_together(side: range, aligner: Aligner, threads: int) -> np.ndarray:
-    """An order in which neighbours fill a tile evenly and share a narrow band.
+def _to_landmarks(chosen: np.ndarray, aligner: Aligner, threads: int) -> np.ndarray:
+    """Their distances: (landmarks, sequences)."""
+    lengths = aligner.packed.lengths
+    others = np.setdiff1d(np.arange(len(lengths)), chosen)
+    order = np.concatenate([chosen, others[lengths[others].argsort(kind="stable")]])
+    ranks = order.argsort().astype(np.int32)
+    found = np.zeros((len(chosen), len(lengths) + 1), np.int32)  # the last column is NOBODY's
 
-    That is by length; but a tile's band is that of its farthest pair, so where there is much work
-    the sequences far from the rest, as judged from a few landmarks, are first set apart.
-    """
-    sequences, lengths = aligner.sequences, aligner.packed.lengths
-    members = np.array(sorted(side, key=lambda i: (len(sequences[i]), sequences[i])), np.int32)
-    short, long = lengths[members[[len(side) // 10, -1 - len(side) // 10]]]
-    if len(side) < MANY or short < LONG or long > 1.5 * short:
-        return members
-    landmarks = members[np.linspace(0, len(side), COLUMNS + 2).astype(int)[1:-1]]
-    ranks = np.isin(np.arange(len(sequences)), landmarks).astype(np.int32)
+    def work(panels: Panels) -> None:
+        rows = np.repeat(ranks[panels.rows], np.diff(panels.tiles), axis=0)
+        best = aligner.align(panels).reshape(-1, COLUMNS, ROWS)
+        found[rows[:, None, :], panels.columns[:, :, None]] = best
 
-    def remoteness(rows: np.ndarray) -> np.ndarray:
-        tiles, columns = np.arange(len(rows) + 1), np.tile(landmarks, (len(rows), 1))
-        best = aligner.align(Panels(rows, tiles, columns, ranks, np.full(len(rows), FAR)))
-        return np.median(best.reshape(-1, COLUMNS, ROWS), axis=1).ravel()
-
-    shares = np.array_split(groups(members, ROWS), min(2 * threads, MANY // ROWS))
-    remote = np.concatenate(list(in_threads(remoteness, shares, threads)))[-len(side) :]
-    return members[np.quantile(remote, [0.5, 0.9]).searchsorted(remote).argsort(kind="stable")]
+    tasks = (
+        panels
+        for columns in np.split(order, [len(chosen)])[::-1]
+        for panels in _tasks(chosen, columns, ranks, lengths, threads)
+    )
+    for _ in in_threads(work, tasks, threads):
+        pass
+    found[:, chosen] = np.maximum(found[:, chosen], found[:, chosen].T)
+    return found[:, :-1]
 
 
 def _tasks(
@@ -140,7 +161,7 @@ def _tasks(
     ceilings = np.full(len(row_groups), FAR)
     first_rank = np.where(row_groups >= 0, ranks[row_groups], FAR).min(axis=1)
     panel, group = np.nonzero(first_rank[:, None] < ranks[column_groups[:, -1]])
-    cells = (lengths[row_groups[panel, -1]] + 16.0) * (lengths[column_groups[group, -1]] + 16.0)
+    cells = (lengths[row_groups[:, -1]] + 16.0)[panel] * (lengths[column_groups[:, -1]] + 16)[group]
     done = np.cumsum(cells)
     start = 0
     while start < len(panel):
@@ -187,15 +208,17 @@ def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Sequences, int]:
 
 
 def _new_tile(rules: Rules, height: int, width: int) -> Tile:
-    rows = height + rules.strip_rows
-    columns = rows + width + max(rules.row_overhang, rules.column_overhang) + 16
+    rows = max(height, SHORT) + rules.strip_rows
+    columns = rows + max(width, 2 * SHORT) + max(rules.row_overhang, rules.column_overhang) + 16
     return Tile(
         _aligned(rows * rules.pages * WIDTH // 8, np.uint64),
         _aligned(columns * COLUMNS, np.uint8),
         _aligned(columns * 2 * rules.gap * WIDTH // 8, np.int64),
         np.empty((2, COLUMNS), np.int64),
         np.empty(COLUMNS, np.int64),
-        *(_aligned(LANES, np.int32) for _ in range(8)),
+        *(_aligned(LANES, np.int32) for _ in range(9)),
+        np.zeros(LANES, np.int32),
+        _aligned((landmarks.MOST_AXES + 1) * ROWS, np.float32),
     )
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.compiling import helper, int32, int64, uint64
+from dendroseq.compiling import helper, inlined, int32, int64, uint64
 from dendroseq.pairwise.kernel.lanes import count_planes, transpose
 from dendroseq.pairwise.kernel.strip import run_strip
 from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, WIDTH
@@ -27,6 +27,7 @@ class Rules(NamedTuple):
     strand: int  # of the column sequences: 1 for their reverse complements
     row_overhang: int  # letters at each end of a row sequence that may overhang for free
     column_overhang: int
+    mismatch: int
     gap: int
     pages: int
     strip: int  # the address of the compiled strip
@@ -47,9 +48,12 @@ class Tile(NamedTuple):
     row_length: np.ndarray
     column_length: np.ndarray
     end: np.ndarray  # the diagonal of its last cell
+    guess: np.ndarray  # at its distance; without landmarks, the least that it can be
     bound: np.ndarray
     left_saving: np.ndarray  # how far its score at the band's side is below all gaps
     right_saving: np.ndarray
+    zeros: np.ndarray
+    row_points: np.ndarray  # per axis and row sequence; see `landmarks.embed`
 
 
 @helper
@@ -59,11 +63,9 @@ def sweep(rules: Rules, tile: Tile, rows: int, narrowing: bool, best: np.ndarray
     Without `narrowing` the band keeps its width, so that lanes past their bound get a score too.
     """
     gap, planes = rules.gap, 2 * rules.gap
-    table, letters = int64(tile.table.ctypes.data), int64(tile.letters.ctypes.data)
     edge, step = int64(tile.edge.ctypes.data), planes * WIDTH
     left_saving = int64(tile.left_saving.ctypes.data)
     right_saving = int64(tile.right_saving.ctypes.data)
-    starts = tile.column_starts[rules.strand].ctypes.data
     low, high, first_end, last_end = _opening_band(rules, tile)
     columns = rows + min(high, last_end)
     for lane in range(LANES):
@@ -74,26 +76,10 @@ def sweep(rules: Rules, tile: Tile, rows: int, narrowing: bool, best: np.ndarray
         stop = min(rows, row + rules.stage_rows)
         reach = max(0, min(columns, stop + high))
         level = min(rules.column_overhang, high) if row == 0 else 0
-        _open_columns(tile.edge, gap, right, reach, level)
-        right = reach
-        while transposed < right:
-            transpose(starts, tile.column_lengths.ctypes.data, transposed, letters)
-            transposed += 16
-
-        while row < stop:
-            first, last = max(0, row + low), min(columns, row + rules.strip_rows + high)
-            free = min(rules.strip_rows, max(0, rules.row_overhang - row)) if first == 0 else 0
-            matches = table + row * rules.pages * WIDTH
-            run_strip(
-                rules.strip,
-                matches,
-                letters + first * COLUMNS,
-                edge + first * step,
-                last - first,
-                free,
-            )
-            side_score += gap * (rules.strip_rows - free)
-            row += rules.strip_rows
+        _open_columns(rules, tile, right, reach, level)
+        right, transposed = reach, _read_columns(rules, tile, transposed, reach)
+        side_score += _run_strips(rules, tile, row, stop, low, high, columns)
+        row = stop
 
         # Until no alignment can still begin on the left side, a row says nothing of later ones.
         if narrowing and row < rows and row >= min(rules.row_overhang, -low):
@@ -120,7 +106,62 @@ def sweep(rules: Rules, tile: Tile, rows: int, narrowing: bool, best: np.ndarray
         diagonal = min(following, high)
 
 
-@helper
+@inlined
+def sweep_even(
+    rules: Rules, tile: Tile, height: int, width: int, ceiling: int, best: np.ndarray
+) -> None:
+    """As `sweep`, where all pairs have these two lengths and no end is free.
+
+    The band then holds for every lane, so nothing is done lane by lane but the last subtraction.
+    For short sequences that saves more than narrowing would.
+    """
+    gap, end, rows = rules.gap, width - height, height + -height % rules.strip_rows
+    spare = min(ceiling - 1 - gap * abs(end), min(rules.mismatch, 2 * gap) * min(height, width))
+    if spare < 0:
+        return
+    low, high = min(end, 0) - spare // (2 * gap), max(end, 0) + spare // (2 * gap)
+    columns, start = rows + end, int64(0)
+    _open_columns(rules, tile, start, columns, start)
+    _read_columns(rules, tile, start, columns)
+    all_gaps = int32(_run_strips(rules, tile, start, rows, low, high, columns) + gap * columns)
+    saving = int64(tile.left_saving.ctypes.data)
+    count_planes(
+        int64(tile.edge.ctypes.data), 2 * gap * columns, int64(tile.zeros.ctypes.data), saving
+    )
+    for lane in range(LANES):
+        best[lane] = min(best[lane], int32(all_gaps - tile.left_saving[lane]))
+
+
+@inlined
+def _run_strips(
+    rules: Rules, tile: Tile, row: int, stop: int, low: int, high: int, columns: int
+) -> int:
+    """Between two diagonals. Returns by how much the score rises down the band's left side."""
+    table, letters = int64(tile.table.ctypes.data), int64(tile.letters.ctypes.data)
+    edge, step, rise = int64(tile.edge.ctypes.data), 2 * rules.gap * WIDTH, 0
+    while row < stop:
+        first, last = max(0, row + low), min(columns, row + rules.strip_rows + high)
+        free = min(rules.strip_rows, max(0, rules.row_overhang - row)) if first == 0 else 0
+        matches = table + row * rules.pages * WIDTH
+        run_strip(
+            rules.strip, matches, letters + first * COLUMNS, edge + first * step, last - first, free
+        )
+        rise += rules.gap * (rules.strip_rows - free)
+        row += rules.strip_rows
+    return rise
+
+
+@inlined
+def _read_columns(rules: Rules, tile: Tile, done: int, wanted: int) -> int:
+    """Extends `tile.letters` from the columns that are done. Returns how many are done then."""
+    starts, lengths = tile.column_starts[rules.strand].ctypes.data, tile.column_lengths.ctypes.data
+    while done < wanted:
+        transpose(starts, lengths, done, tile.letters.ctypes.data)
+        done += 16
+    return done
+
+
+@inlined
 def least_score(rules: Rules, end: int) -> int:
     """The gaps that any alignment needs to end on this diagonal."""
     free = int32(2 * max(rules.row_overhang, rules.column_overhang))
@@ -150,10 +191,10 @@ def _opening_band(rules: Rules, tile: Tile) -> tuple[int, int, int, int]:
     return -low, high, first_end - rules.column_overhang, last_end + rules.row_overhang
 
 
-@helper
-def _open_columns(edge: np.ndarray, gap: int, start: int, stop: int, level: int) -> None:
+@inlined
+def _open_columns(rules: Rules, tile: Tile, start: int, stop: int, level: int) -> None:
     """Along columns that enter the band the score rises by gaps, but not over the first `level`."""
-    words = gap * WIDTH // 8  # in half of a column's planes
+    edge, words = tile.edge, rules.gap * WIDTH // 8  # in half of a column's planes
     for word in range(uint64(2 * words * start), uint64(2 * words * stop)):
         edge[word] = 0
     for column in range(min(level, stop)):

@@ -1,6 +1,6 @@
 """Which bands to sweep a tile in. These choices cost or save time and never change a result.
 
-A sweep's *margin* is how many gaps above its least possible score each lane is searched. A lane
+A sweep's *margin* is how many gaps above the guess at its distance each lane is searched. A lane
 is proven once a sweep has covered every score below its best.
 """
 
@@ -54,22 +54,31 @@ def search(
     width: int,
     spread: int,
     likely: int,
+    guessed: bool,
     best: np.ndarray,
 ) -> int:
     """Lowers `best` to the distances, and returns the margin that it took to prove them.
 
     Each line of `ways` is a way to align a pair: its strand, and the free overhangs of row and
-    column. `likely` is a margin that will probably do.
+    column. `likely` is a margin that will probably do. Unless `tile.guess` is `guessed` already,
+    it becomes the least possible score.
     """
     shorter, everything = min(height, width), FAR // rules.gap
     worth = WORTH_A_SCOUT if likely == FAR else WORTH_A_SCOUT_IF_KNOWN
     likely = min(likely, int(UNRELATED * shorter))
     scout = int(SCOUT_WIDTH * np.sqrt(shorter)) + 1
+    for lane in range(LANES):
+        guess = min(tile.guess[lane], int32(best[lane] - 1)) if guessed else int32(0)
+        tile.guess[lane] = max(guess, least_score(rules, tile.end[lane]))
     tried, needed = int64(-1), _margin_needed(rules, tile, best)
     while tried < min(needed, everything):
         expected = min(needed, likely)
         if shorter <= SHORT:
             margin, narrowing = everything, True
+        elif guessed and tried < 0:
+            margin, narrowing = min(likely, 2 * scout), True
+        elif guessed:  # a lane may have found no score at all, and must not open the whole matrix
+            margin, narrowing = 4 * tried + scout, True
         elif tried < 0 and ways[0, 1] > scout:
             # A scout would carry the long free ends all the way; near twins shed them at once.
             margin, narrowing = scout // 2, True
@@ -95,13 +104,13 @@ def _set_bounds(rules: Rules, tile: Tile, tried: int, margin: int, best: np.ndar
     # Where only one sequence may overhang, it has to be the longer one.
     first_end = int32(0 if rules.column_overhang > rules.row_overhang else -FAR)
     last_end = int32(0 if rules.column_overhang < rules.row_overhang else FAR)
-    searched, wanted = int32(max(-1, rules.gap * tried)), int32(rules.gap * margin)
+    searched, wanted = int32(rules.gap * tried), int32(rules.gap * margin)
     widest = int32(IDLE)
     for lane in range(LANES):
-        end, better = tile.end[lane], int32(best[lane] - 1)
-        least = least_score(rules, end)
-        busy = (better > int32(least + searched)) & (end >= first_end) & (end <= last_end)
-        tile.bound[lane] = min(better, int32(least + wanted)) if busy else int32(IDLE)
+        end, guess, better = tile.end[lane], tile.guess[lane], int32(best[lane] - 1)
+        covered = int32(least_score(rules, end) - 1) if tried < 0 else int32(guess + searched)
+        busy = (better > covered) & (end >= first_end) & (end <= last_end)
+        tile.bound[lane] = min(better, int32(guess + wanted)) if busy else int32(IDLE)
         widest = max(widest, tile.bound[lane])
     return widest >= 0
 
@@ -111,5 +120,5 @@ def _margin_needed(rules: Rules, tile: Tile, best: np.ndarray) -> int:
     """The margin that covers every score below each lane's best; negative if there is none."""
     most = int32(0)
     for lane in range(LANES):
-        most = max(most, int32(best[lane] - least_score(rules, tile.end[lane])))
+        most = max(most, int32(best[lane] - tile.guess[lane]))
     return (most - 2) // rules.gap + 1 if most else -1

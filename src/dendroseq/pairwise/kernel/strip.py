@@ -40,6 +40,8 @@ def compile_strip(mismatch: int, gap: int, pages: int) -> Strip:
     """`pages` is how many tables of 16 letters the alphabet needs."""
     # As many rows as fit the registers, with a share left for intermediate values.
     rows = max(2, min(20, REGISTERS - 2) // (2 * gap + pages))
+    if gap == 2 and REGISTERS == 16:  # two rows spill already, and eight are a third quicker
+        rows = 8
 
     def source() -> str:
         module = ir.Module()

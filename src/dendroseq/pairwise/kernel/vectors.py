@@ -81,6 +81,11 @@ def shuffle(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, order: Sequence[int
     return builder.shuffle_vector(a, b, ir.VectorType(I32, len(order))(list(order)))
 
 
+def repeat(builder: ir.IRBuilder, value: ir.Value, count: int) -> ir.Value:
+    first = builder.insert_element(ir.VectorType(value.type, 1)(None), value, I32(0))
+    return shuffle(builder, first, first, [0] * count)
+
+
 def load(builder: ir.IRBuilder, kind: ir.Type, address: ir.Value, index: ir.Value) -> ir.Value:
     return builder.load(_pointer(builder, kind, address, index), align=1)
 
