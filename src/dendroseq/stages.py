@@ -38,7 +38,7 @@ from dendroseq.settings.conflicts import (
     identities_as_edits,
 )
 from dendroseq.study import Distances, Study, needs_tree
-from dendroseq.trees.chain import slot_count
+from dendroseq.trees.chain import working_bytes
 from dendroseq.trees.linkage import build_tree
 
 
@@ -141,14 +141,19 @@ def largest_component(labels: np.ndarray) -> np.ndarray:
 
 
 def matrix_bytes(settings: Settings, dataset: Dataset, rows: np.ndarray) -> int:
-    if dataset.kind == "sequences":
-        return pair_count(len(rows)) * Scoring.of(settings).dtype(dataset.lengths[rows]).itemsize
-    return pair_count(len(rows)) * (8 if dataset.kind == "points" else dataset.numbers.itemsize)
+    return pair_count(len(rows)) * _entry_bytes(settings, dataset, rows)
 
 
 def tree_bytes(settings: Settings, dataset: Dataset, rows: np.ndarray) -> int:
     """The memory that a tree over these rows takes, with its matrix."""
-    return matrix_bytes(settings, dataset, rows) + 8 * len(rows) * slot_count(len(rows))
+    beside = working_bytes(len(rows), _entry_bytes(settings, dataset, rows))
+    return matrix_bytes(settings, dataset, rows) + beside
+
+
+def _entry_bytes(settings: Settings, dataset: Dataset, rows: np.ndarray) -> int:
+    if dataset.kind == "sequences":
+        return Scoring.of(settings).dtype(dataset.lengths[rows]).itemsize
+    return 8 if dataset.kind == "points" else dataset.numbers.itemsize
 
 
 def require_room(settings: Settings, dataset: Dataset, rows: np.ndarray) -> None:

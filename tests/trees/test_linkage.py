@@ -46,10 +46,12 @@ def assert_same_tree(found, expected):
     np.testing.assert_allclose(found[:, 2], expected[:, 2], rtol=1e-10)
 
 
-@pytest.fixture(params=["ample", "tight"])
+@pytest.fixture(params=["ample", "tight", "mirrored"])
 def pool(request, monkeypatch):
-    if request.param == "tight":
-        monkeypatch.setattr(chain, "slot_count", lambda rows: 2 + rows % 4)
+    if request.param != "ample":
+        monkeypatch.setattr(chain, "slot_count", lambda rows, _: 2 + rows % 4)
+    if request.param == "mirrored":
+        monkeypatch.setattr(chain, "is_mirrored", lambda _, width: width <= 2)
 
 
 @pytest.mark.parametrize("method", SCIPY_NAMES)
@@ -135,7 +137,7 @@ def test_every_numeric_type_and_layout_gives_the_same_tree(method):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_the_matrix_is_neither_copied_nor_changed(method):
+def test_the_matrix_is_neither_widened_nor_changed(method):
     d = np.random.default_rng(5).integers(1, 256, pair_count(2500), np.uint8)
     before = d.copy()
     dendroseq.linkage(d[:3], method)
@@ -184,3 +186,13 @@ def test_bad_arguments_are_named(d, sizes, message):
 def test_an_unknown_method_is_named():
     with pytest.raises(SettingsError, match="'meen' is unknown; did you mean 'mean'"):
         dendroseq.linkage([1], "meen")
+
+
+@pytest.mark.parametrize("method", ["max", "mean"])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_mirror_changes_no_tree(method, dtype):
+    rng = np.random.default_rng(8)
+    d, sizes = rng.integers(5, 200, pair_count(2300), dtype), rng.integers(1, 9, 2300)
+    assert chain.is_mirrored(2300, d.itemsize)
+    expected = dendroseq.linkage(d.astype(np.uint32), method, sizes)
+    np.testing.assert_array_equal(dendroseq.linkage(d, method, sizes), expected)

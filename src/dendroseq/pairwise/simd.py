@@ -216,9 +216,9 @@ def _new_tile(rules: Rules, height: int, width: int) -> Tile:
         _aligned(columns * 2 * rules.gap * WIDTH // 8, np.int64),
         np.empty((2, COLUMNS), np.int64),
         np.empty(COLUMNS, np.int64),
-        *(_aligned(LANES, np.int32) for _ in range(9)),
-        np.zeros(LANES, np.int32),
         _aligned((landmarks.MOST_AXES + 1) * ROWS, np.float32),
+        np.zeros(LANES, np.int32),
+        *(_aligned(LANES, np.int32) for _ in range(9)),
     )
 
 

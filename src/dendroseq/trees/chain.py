@@ -8,6 +8,9 @@ distance (max) or the weighted sum of distances (mean) between the two. A few *s
 totals of some clusters. Merges are only logged; held totals catch up with the log when the chain
 visits them. When none is free, a small cluster loses its slot, and is read from the matrix
 again if need be. It has at most about twice ROWS_PER_SLOT rows, so time stays quadratic.
+
+Among unrelated sequences that happens to most clusters. So where the entries are small, the memory
+goes to a mirror of the matrix, which makes reading ten times quicker, and the slots are fewer.
 """
 
 from typing import NamedTuple
@@ -15,17 +18,28 @@ from typing import NamedTuple
 import numpy as np
 
 from dendroseq.compiling import compiled, helper, int64
+from dendroseq.condensed import pair_count
 from dendroseq.pairwise.matrix import TIE
-from dendroseq.trees.rows import LAST_RANK, Merges, Rows, rank, read_row
+from dendroseq.trees.rows import (
+    LAST_RANK,
+    Merges,
+    Rows,
+    add_row,
+    combine,
+    mirror_of,
+    rank,
+    read_row,
+)
 
 SPAN = 256  # clusters whose smallest distance is kept together while searching
 REFRESH = 32  # readings after which the list of loose rows is worth shortening
 NONE = -1
 
 ROWS_PER_SLOT = 32
-AMPLE_ROWS_PER_SLOT = 8  # spares most reading again, even where the data has no structure
-AMPLE_BYTES = 2**30
+AMPLE_BYTES = 2**30  # up to this, two bytes a pair are spent on sparing most reading again
 MIN_SLOTS = 256
+MIRRORED_ROWS_PER_SLOT = 48
+STRETCH = 2048  # columns whose sums stay in the CPU's first cache
 
 
 class Clusters(NamedTuple):
@@ -47,17 +61,31 @@ class Slots(NamedTuple):
     slot_of: np.ndarray  # per cluster: its slot, or NONE
     loose: np.ndarray  # rising: at least the rows of all clusters that have no slot
     distances: np.ndarray  # scratch, for one row of the matrix
+    mirror: np.ndarray  # empty if there is none
 
 
-def slot_count(rows: int) -> int:
+def is_mirrored(rows: int, width: int) -> bool:
+    """`width` is the bytes of an entry. Sequences short enough for one byte are often unrelated."""
+    return rows > 4 * MIN_SLOTS and (width == 1 or (width == 2 and rows**2 <= AMPLE_BYTES))
+
+
+def slot_count(rows: int, width: int) -> int:
     """How many float64 rows max and mean linkage may hold at once."""
-    ample = min(rows // AMPLE_ROWS_PER_SLOT, AMPLE_BYTES // max(8 * rows, 1))
+    mirror = is_mirrored(rows, width) * pair_count(rows) * width
+    ample = (min(rows**2, AMPLE_BYTES) - mirror) // max(8 * rows, 1)
+    if mirror:
+        return max(ample, rows // MIRRORED_ROWS_PER_SLOT)
     return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
+
+
+def working_bytes(rows: int, width: int) -> int:
+    """What max and mean linkage take beside the matrix."""
+    return 8 * rows * slot_count(rows, width) + is_mirrored(rows, width) * pair_count(rows) * width
 
 
 def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarray) -> Merges:
     n = len(sizes)
-    slots = slot_count(n)
+    slots = slot_count(n, rows.width)
     weights = sizes.astype(np.float64) if mean else np.ones(n)
     names = np.arange(n, dtype=np.uint32)
     clusters = Clusters(
@@ -76,6 +104,7 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarr
         np.full(n, NONE),
         names.copy(),
         np.empty(n),
+        mirror_of(rows) if is_mirrored(n, rows.width) else np.empty(0, np.uint8),
     )
     lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
     scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), np.empty(n // SPAN + 1, np.int64)
@@ -90,8 +119,20 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarr
 
 
 @helper
-def _combine(a: float, b: float, mean: bool) -> float:
-    return a + b if mean else (a if a > b else b)
+def _sum_totals(rows: Rows, clusters: Clusters, held: Slots, mean: bool, name: int) -> None:
+    """Fill a cluster's slot from the matrix and its mirror, as it was before any other merge."""
+    sizes, totals = clusters.sizes, held.totals[held.slot_of[name]]
+    for start in range(0, len(totals), STRETCH):
+        sums, weights = totals[start : start + STRETCH], sizes[start : start + STRETCH]
+        for k in range(len(sums)):
+            sums[k] = 0.0
+        row = name
+        while row != NONE:
+            add_row(rows, held.mirror, row, sizes[row], mean, start, sums)
+            row = clusters.next_row[row]
+        for k in range(len(sums)):
+            sums[k] *= weights[k]
+    held.caught_up[held.slot_of[name]] = 0
 
 
 @helper
@@ -110,15 +151,22 @@ def _read_totals(
         size = sizes[row]
         for k in range(loose_count):
             other = names[loose[k]]
-            totals[other] = _combine(totals[other], distances[k] * sizes[loose[k]] * size, mean)
+            totals[other] = combine(totals[other], distances[k] * sizes[loose[k]] * size, mean)
         row = next_row[row]
     for slot in range(len(holders)):
         if holders[slot] != NONE:
             total, row = 0.0, name
             while row != NONE:
-                total = _combine(total, all_totals[slot, row], mean)
+                total = combine(total, all_totals[slot, row], mean)
                 row = next_row[row]
             totals[holders[slot]] = total
+
+
+@helper
+def _catch_up(totals: np.ndarray, lower: np.ndarray, higher: np.ndarray, mean: bool) -> None:
+    for merge in range(len(lower)):
+        low, high = lower[merge], higher[merge]
+        totals[low], totals[high] = combine(totals[low], totals[high], mean), 0.0
 
 
 @helper
@@ -163,11 +211,11 @@ def _cheapest_slot(held: Slots, row_counts: np.ndarray, spared: int) -> int:
 @helper
 def _merge(clusters: Clusters, held: Slots, mean: bool, low: int, high: int) -> None:
     _, names, next_row, row_counts, weights, factors, priorities = clusters
-    totals, holders, caught_up, slot_of, _, _ = held
+    totals, holders, caught_up, slot_of, _, _, _ = held
     kept, freed = slot_of[low], slot_of[high]
     ours, theirs = totals[kept], totals[freed]
     for other in range(len(ours)):
-        ours[other] = _combine(ours[other], theirs[other], mean)
+        ours[other] = combine(ours[other], theirs[other], mean)
     if caught_up[freed] < caught_up[kept]:
         caught_up[kept] = caught_up[freed]
     holders[freed] = slot_of[high] = NONE
@@ -201,7 +249,7 @@ def _follow_chain(
     ranks: np.ndarray,
 ) -> None:
     _, names, _, row_counts, weights, _, priorities = clusters
-    all_totals, holders, caught_up, slot_of, loose, _ = held
+    all_totals, holders, caught_up, slot_of, loose, _, mirror = held
     merges = depth = readings = loose_count = int64(0)  # a literal would compile callees twice
     while merges < len(heights):
         top, previous = chain[depth], chain[depth - 1] if depth else NONE
@@ -211,18 +259,19 @@ def _follow_chain(
             if holders[slot] != NONE:
                 slot_of[holders[slot]], readings = NONE, 0
             slot_of[top], holders[slot], caught_up[slot] = slot, top, merges
-            if readings % REFRESH == 0:
-                loose_count = 0
-                for row in range(len(names)):
-                    loose[loose_count] = row
-                    loose_count += slot_of[names[row]] == NONE
-            readings += 1
-            _read_totals(rows, clusters, held, mean, top, loose_count)
+            if len(mirror):
+                _sum_totals(rows, clusters, held, mean, top)
+            else:
+                if readings % REFRESH == 0:
+                    loose_count = 0
+                    for row in range(len(names)):
+                        loose[loose_count] = row
+                        loose_count += slot_of[names[row]] == NONE
+                readings += 1
+                _read_totals(rows, clusters, held, mean, top, loose_count)
 
-        totals = all_totals[slot_of[top]]
-        for merge in range(caught_up[slot_of[top]], merges):
-            low, high = lower[merge], higher[merge]
-            totals[low], totals[high] = _combine(totals[low], totals[high], mean), 0.0
+        totals, since = all_totals[slot_of[top]], caught_up[slot_of[top]]
+        _catch_up(totals, lower[since:merges], higher[since:merges], mean)
         caught_up[slot_of[top]] = merges
         totals[top] = np.nan
         nearest = _nearest(totals, clusters, tie, minima)

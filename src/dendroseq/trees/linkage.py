@@ -20,7 +20,7 @@ def linkage(d: Any, method: str = "mean", sizes: Any = None) -> np.ndarray:
 
     Args:
         d: The n(n-1)/2 distances in SciPy's condensed layout, of any integer or float type.
-            An array is neither changed nor copied.
+            An array is not changed, nor converted to floats.
         method: `min` (`single`), `max` (`complete`), `mean` (`average`) or `divisive`.
         sizes: How many copies each item stands for. They count in `mean` and `divisive`.
 

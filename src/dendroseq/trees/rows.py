@@ -1,4 +1,4 @@
-"""Read rows of the condensed matrix as floats, from compiled code, without copying the matrix.
+"""Read rows of the condensed matrix as floats, from compiled code.
 
 The type of the entries is a run-time value, so one compilation serves every matrix.
 """
@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from llvmlite import ir
 
-from dendroseq.compiling import compiled, helper, intrinsic
+from dendroseq.compiling import compiled, helper, inlined, intrinsic
 from dendroseq.condensed import row_offsets
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import Matrix, divisor
@@ -18,6 +18,7 @@ ENTRY_TYPES = ("u2", "u1", "f8", "u4", "f4", "u8")  # the commonest first
 LANES = 16  # rows in a block: enough for loops over them to vectorize, few enough for the cache
 CACHE_LINE = 64
 AHEAD = 64  # entries of a column lie in different cache lines: ask for them this early
+TILE = 256  # rows and columns that are transposed together
 LAST_RANK = 2**63 - 1
 ROWS_PER_THREAD = 500  # fewer don't repay starting a thread
 
@@ -61,6 +62,29 @@ def rows_of(matrix: Matrix) -> Rows:
         float(scale.shared if scale else 0),
         float(scale.extra if scale else 0),
     )
+
+
+def mirror_of(rows: Rows) -> np.ndarray:
+    """The bytes of the other triangle: the pair i < j is entry `j * (j - 1) // 2 + i`.
+
+    With it, all of a row's distances lie in two runs. In the matrix alone, each distance to an
+    earlier row is in a cache line of its own.
+    """
+    values = rows.data.view(f"u{rows.width}")
+    mirror = np.empty_like(values)
+    _transpose(values, rows.offsets, mirror)
+    return mirror.view(np.uint8)
+
+
+@compiled
+def _transpose(values: np.ndarray, offsets: np.ndarray, mirror: np.ndarray) -> None:
+    n = len(offsets)
+    for top in range(0, n, TILE):
+        for left in range(top, n, TILE):
+            for j in range(left, min(left + TILE, n)):
+                start = np.uint64(j * (j - 1) // 2)
+                for i in range(np.uint64(top), np.uint64(min(top + TILE, j))):
+                    mirror[start + i] = values[np.uint64(offsets[i] + j)]
 
 
 def share_blocks(matrix: Matrix, threads: int, work: Callable[[Blocks], T]) -> list[T]:
@@ -143,6 +167,61 @@ def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarra
         length = lengths[i]
         for k in range(count):
             out[k] /= divisor(length, lengths[columns[k]], shared, extra)
+
+
+@helper
+def add_row(
+    rows: Rows, mirror: np.ndarray, i: int, size: float, mean: bool, start: int, sums: np.ndarray
+) -> None:
+    """Combines `sums` with the distances from row `i` to the rows from `start` on, times `size`.
+
+    The entries must be of one or two bytes.
+    """
+    stop = start + len(sums)
+    for data, offset, first, last in (
+        (np.int64(mirror.ctypes.data), i * (i - 1) // 2, start, min(stop, i)),
+        (np.int64(rows.data.ctypes.data), rows.offsets[i], max(start, i + 1), stop),
+    ):
+        run, lengths = sums[first - start : max(first, last) - start], rows.lengths[first:]
+        length = rows.lengths[i] if len(rows.lengths) else 0.0
+        if rows.width == 1:  # with a constant type, the loop vectorizes
+            _add_run(rows, data, 2, offset + first, length, lengths, size, mean, run)
+        else:
+            _add_run(rows, data, 1, offset + first, length, lengths, size, mean, run)
+
+
+@inlined
+def _add_run(
+    rows: Rows,
+    data: int,
+    entry_type: int,
+    offset: int,
+    length: float,
+    lengths: np.ndarray,
+    size: float,
+    mean: bool,
+    sums: np.ndarray,
+) -> None:
+    if len(lengths):
+        for k in range(len(sums)):
+            scale = divisor(length, lengths[k], rows.shared, rows.extra)
+            sums[k] = combine(sums[k], _entry(data, entry_type, offset + k) / scale * size, mean)
+    else:
+        for k in range(len(sums)):
+            sums[k] = combine(sums[k], _entry(data, entry_type, offset + k) * size, mean)
+
+
+@helper
+def combine(a: float, b: float, mean: bool) -> float:
+    """Two totals as one: their sum for mean linkage, and the larger for max."""
+    return a + b if mean else _larger(a, b)
+
+
+@intrinsic("float64(float64, float64)")
+def _larger(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    """A comparison in its place would compile to masked stores, which are slow on AMD's CPUs."""
+    kind = ir.FunctionType(a.type, [a.type] * 2)
+    return builder.call(builder.module.declare_intrinsic("llvm.maxnum", [a.type], kind), [a, b])
 
 
 @compiled

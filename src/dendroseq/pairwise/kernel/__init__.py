@@ -9,5 +9,6 @@ all at once. Read in this order:
 - `search`: the bands that one tile is swept in, until each of its distances is proven;
 - `panel`: the tiles of one group of rows.
 
-`pairwise/landmarks.py` guesses how wide the bands must be. `vectors` and `lanes` hold the machine-level pieces that these are made of.
+`vectors` and `lanes` hold the machine-level pieces that these are made of. The guesses that the
+search starts from come from `pairwise/landmarks.py`.
 """

@@ -43,7 +43,9 @@ class Tile(NamedTuple):
     edge: np.ndarray  # per column of cells: the planes of the difference along its bottom
     column_starts: np.ndarray  # per strand and column sequence: an address
     column_lengths: np.ndarray
-    row_rank: np.ndarray  # this and all below are per lane
+    row_points: np.ndarray  # per axis and row sequence; see `landmarks.embed`
+    zeros: np.ndarray  # this and all below are per lane
+    row_rank: np.ndarray
     column_rank: np.ndarray
     row_length: np.ndarray
     column_length: np.ndarray
@@ -52,8 +54,6 @@ class Tile(NamedTuple):
     bound: np.ndarray
     left_saving: np.ndarray  # how far its score at the band's side is below all gaps
     right_saving: np.ndarray
-    zeros: np.ndarray
-    row_points: np.ndarray  # per axis and row sequence; see `landmarks.embed`
 
 
 @helper
