@@ -37,6 +37,7 @@ OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
 }
 ENTRY = "entry"
+FLOATS = float, np.floating
 
 _compiler = threading.RLock()
 _engines: list[Any] = []  # loaded code lives as long as its engine does
@@ -51,7 +52,7 @@ def compiled(function: Callable[..., Any]) -> Any:
     result: Any = {int: ctypes.c_int64, float: ctypes.c_double}.get(
         function.__annotations__["return"]
     )
-    entries: dict[str, Any] = {}
+    entries: dict[tuple[Any, ...], Any] = {}
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
@@ -59,7 +60,7 @@ def compiled(function: Callable[..., Any]) -> Any:
         types = _flatten(arguments, words)
         if types not in entries:
             with _compiler:
-                address = _load(_object_code(function, arguments, types))
+                address = _load(_object_code(function, arguments, repr(types)))
             passed = (ctypes.c_double if type(w) is float else ctypes.c_int64 for w in words)
             pointers = ctypes.c_void_p, ctypes.c_void_p
             entries[types] = ctypes.CFUNCTYPE(ctypes.c_int32, *pointers, *passed)(address)
@@ -112,6 +113,18 @@ def intrinsic(signature: str) -> Callable[[Callable[..., Any]], Any]:
     return decorate
 
 
+@intrinsic("void(int64)")
+def prefetch(builder: Any, address: Any) -> None:
+    """Start loading a byte into the cache. An address past the end is harmless."""
+    from llvmlite import ir
+
+    pointer, flag = builder.inttoptr(address, ir.IntType(8).as_pointer()), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+    reading, locality, for_data = flag(0), flag(3), flag(1)
+    builder.call(function, [pointer, reading, locality, for_data])
+
+
 def assemble(name: str, source: Callable[[], str]) -> int:
     """The address of the function `ENTRY` in some LLVM source, which `name` stands for."""
 
@@ -145,21 +158,21 @@ def cpu_features() -> set[str]:
     return {flag[1:] for flag in cpu()[1].split(",") if flag.startswith("+")}
 
 
-def _flatten(values: Sequence[Any], words: list[Any]) -> str:
-    """Adds the values to `words` as Numba's calling convention has them, and names their types."""
-    types = ""
+def _flatten(values: Sequence[Any], words: list[Any]) -> tuple[Any, ...]:
+    """Adds the values to `words` as Numba's calling convention has them, and gives their types."""
+    types: list[Any] = []
     for value in values:
         if isinstance(value, np.ndarray):
-            owners = 0, 0
-            words += *owners, value.size, value.itemsize, value.ctypes.data
-            words += *value.shape, *value.strides
-            types += f"{value.dtype.str}{_layout(value)}{value.ndim},"
+            # NumPy's C struct starts with the address. `value.ctypes.data` takes ten times as long.
+            address = ctypes.c_int64.from_address(id(value) + object.__basicsize__).value
+            words += 0, 0, value.size, value.itemsize, address, *value.shape, *value.strides
+            types.append((value.dtype, _layout(value), value.ndim))
         elif isinstance(value, tuple):
-            types += f"({_flatten(value, words)}),"
+            types.append(_flatten(value, words))
         else:
-            words.append(float(value) if isinstance(value, float | np.floating) else int(value))
-            types += f"{type(words[-1]).__name__},"
-    return types
+            words.append(float(value) if isinstance(value, FLOATS) else int(value))
+            types.append(type(words[-1]))
+    return tuple(types)
 
 
 def _layout(array: np.ndarray) -> Any:
@@ -178,7 +191,7 @@ def _object_code(function: Callable[..., Any], arguments: Sequence[Any], types: 
                 return numba.types.Array(numba.from_dtype(value.dtype), value.ndim, _layout(value))
             if isinstance(value, tuple):
                 return numba.types.BaseTuple.from_types([*map(type_of, value)], type(value))
-            return numba.float64 if isinstance(value, float | np.floating) else numba.int64
+            return numba.float64 if isinstance(value, FLOATS) else numba.int64
 
         returns = {int: numba.int64, float: numba.float64, None: numba.void}
         signature = returns[function.__annotations__["return"]](*map(type_of, arguments))

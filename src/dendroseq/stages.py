@@ -117,7 +117,7 @@ def cut(
     if linkage != "min":
         require_room(settings, dataset, largest_component(labels))
     matrices = matrix_cache(settings, dataset.sequences, dataset.alignment, cache).matrices_inside(
-        labels[-1], threads
+        labels[-1]
     )
     return cut_components(study, linkage, labels, matrices, threads)
 

@@ -20,7 +20,7 @@ from scipy.spatial.distance import squareform
 from dendroseq import DendroseqError, distances
 from dendroseq.condensed import pair_count, row_count, row_offsets
 from dendroseq.pairwise import landmarks, pairs, scalar, simd
-from dendroseq.pairwise.engines import compute
+from dendroseq.pairwise.engines import compute, each
 from dendroseq.pairwise.kernel.vectors import ROWS, WIDTH
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.plain import plain_distance
@@ -357,3 +357,15 @@ def test_rapidfuzz_leaves_ambiguous_pairs_to_the_other_methods(engine, vague, sp
         for i, j in pairs.members(np.arange(len(pairs))).T
     ]
     assert compute(pairs, Scoring(ambiguous="iupac"), engine, 2).tolist() == expected
+
+
+@pytest.mark.parametrize("options", [{"gap": 2}, {"end_gaps": "free", "strand": "both"}, {}])
+def test_each_sequence_against_its_counterpart(options):
+    rng = random.Random(11)
+    pool = [*awkward(rng, 120), *families(rng, 30, 120, 6, 2, IUPAC), ""]
+    first, second = (rng.choices(pool, k=75) for _ in range(2))
+    options = options | {"ambiguous": "iupac"}
+    found = each([a.encode() for a in first], [b.encode() for b in second], Scoring(**options), 2)
+    assert found.tolist() == [
+        edit_distance(a, b, **options) for a, b in zip(first, second, strict=True)
+    ]

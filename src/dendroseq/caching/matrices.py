@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from dendroseq.condensed import pair_count, row_offsets
 from dendroseq.machine import in_threads
 from dendroseq.pairwise import engines
 from dendroseq.pairwise.pairs import SIDE, Pairs
-from dendroseq.search.components import bundles
+from dendroseq.search.components import Inside, bundles
 
 WORTH_A_FILE = 1e10  # cells, some milliseconds; a smaller component is computed where it is used
 BUNDLE_ROWS, BUNDLE_LETTERS = 128, 25_000  # whose pairs cost less than a call for each component
@@ -67,15 +68,15 @@ class MatrixCache(BlockCache):
             for block in missing_among(members, stored)
         ]
 
-    def matrices_inside(
-        self, labels: np.ndarray, threads: int
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The rows and the condensed matrix of each component, or of several small ones."""
+    def matrices_inside(self, labels: np.ndarray) -> Iterator[Inside]:
+        """Each component, or several small ones together; the largest first."""
         for members, stored in self._components(labels):
-            if stored is None:
-                yield members, self._in_memory(members, threads)
-            else:
-                yield members, self.matrix(members, stored, threads)[0]
+            yield members, partial(self._inside, members, stored)
+
+    def _inside(self, members: np.ndarray, stored: list[Stored] | None, threads: int) -> np.ndarray:
+        if stored is None:
+            return self._in_memory(members, threads)
+        return self.matrix(members, stored, threads)[0]
 
     def _in_memory(self, members: np.ndarray, threads: int) -> np.ndarray:
         return self.compute(Block(members).pairs(self.compared), threads)

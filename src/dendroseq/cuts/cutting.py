@@ -10,13 +10,17 @@ from dendroseq.cuts.curve import silhouette_curve
 from dendroseq.cuts.partition import Spread, Standing, partition
 from dendroseq.cuts.spread import measure_spreads
 from dendroseq.cuts.stability import Ties
+from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import within
 from dendroseq.pairwise.scoring import Scoring
+from dendroseq.search.components import Inside
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Cut
 from dendroseq.study import Study
 from dendroseq.trees.groups import groups_after, groups_at, lifetimes, merges_within
 from dendroseq.trees.linkage import build_tree
+
+SIDE_BY_SIDE = 4000  # rows, up to which each thread takes a component of its own
 
 
 def cut_tree(study: Study, linkage: str, tree: np.ndarray, threads: int = 1) -> Clustering:
@@ -59,11 +63,11 @@ def cut_components(
     study: Study,
     linkage: str,
     components: np.ndarray,
-    matrices: Iterable[tuple[np.ndarray, np.ndarray]],
+    matrices: Iterable[Inside],
     threads: int,
 ) -> Clustering:
-    """`components` has a line for each threshold. `matrices` gives the rows and raw distances of
-    the components at the highest, and is not read for min.
+    """`components` has a line for each threshold. `matrices` gives the components at the
+    highest, and is not read for min.
 
     A min, max or mean cluster within a cut lies inside one connected component of the pairs within
     that cut. The components are the min clusters, and each one's own tree gives the others.
@@ -78,23 +82,32 @@ def cut_components(
             standing.formed_at[np.bincount(labels)[labels] > 1] = np.nan
         else:
             spread.total[:] = spread.farthest[:] = 0
-    for members, values in matrices if linkage != "min" else ():
-        matrix = scoring.matrix(values, study.dataset.lengths[members], settings.normalize)
+
+    def cut_inside(inside: Inside, threads: int = 1) -> None:
+        members, values = inside
+        matrix = scoring.matrix(values(threads), study.dataset.lengths[members], settings.normalize)
         tree = build_tree(matrix, linkage, study.dataset.sizes[members])
         ties = Ties(study, linkage, matrix, members, threads)
-        inside = [groups_at(tree, height) for height in heights]
-        for level, measured in enumerate(measure_spreads(matrix, inside, threads)):
-            _, lowest, group = np.unique(inside[level], return_index=True, return_inverse=True)
+        found = [groups_at(tree, height) for height in heights]
+        for level, measured in enumerate(measure_spreads(matrix, found, threads)):
+            _, lowest, group = np.unique(found[level], return_index=True, return_inverse=True)
             groups[level, members] = members[lowest[group]]
             spreads[level].total[members] = measured.total
             spreads[level].farthest[members] = measured.farthest
             formed_at, merges_at, stability = standings[level]
-            formed_at[members], above = lifetimes(tree, inside[level])
+            formed_at[members], above = lifetimes(tree, found[level])
             # Beyond the highest cut, another component may come first.
             merges_at[members] = np.where(within(above, heights[-1]), above, np.nan)
             stability[members] = ties.at_height(
-                inside[level], heights[level], measured.farthest, components[level, members]
+                found[level], heights[level], measured.farthest, components[level, members]
             )
+
+    waiting = list(matrices) if linkage != "min" else []
+    large = sum(len(members) > SIDE_BY_SIDE for members, _ in waiting)
+    for inside in waiting[:large]:
+        cut_inside(inside, threads)
+    for _ in in_threads(cut_inside, waiting[large:], threads):
+        pass
     levels = [heights.index(float(cut.height)) for cut in settings.cuts]
     partitions = [
         partition(study, linkage, cut, heights[k], heights[k], groups[k], spreads[k], standings[k])

@@ -108,6 +108,19 @@ def each(first: Sequences, second: Sequences, scoring: Scoring, threads: int) ->
         if scoring.is_levenshtein:
             return found
         waiting = np.union1d(Pairs(first).ambiguous, Pairs(second).ambiguous)
+    ours, theirs = ([side[k] for k in waiting.tolist()] for side in (first, second))
+    cells = Pairs(ours).lengths @ Pairs(theirs).lengths.astype(float)
+    if not scoring.by_site and scalar_seconds(cells, len(ours), scoring) > KERNEL_CALL:
+        from dendroseq.pairwise import simd
+
+        found[waiting] = simd.each(ours, theirs, scoring, threads)
+        check(
+            ours[:CHECKED_PAIRS],
+            theirs[:CHECKED_PAIRS],
+            found[waiting[:CHECKED_PAIRS]].astype(int),
+            scoring,
+        )
+        return found
     for _, run in groupby(waiting.tolist(), key=lambda k: bytes(second[k])):
         places = list(run)
         pairs = Pairs([*(first[k] for k in places), second[places[0]]], len(places))
@@ -127,10 +140,8 @@ def _amend_ambiguous(out: np.ndarray, pairs: Pairs, scoring: Scoring, threads: i
             rows = ambiguous[start : start + AMENDED_AT_ONCE].tolist()
             again = Pairs([pairs.sequences[k] for k in (*rows, *others)], len(rows))
             lines = _with_one_engine(again, scoring, "auto", threads).reshape(len(rows), -1)
-            for row, line in zip(rows, lines, strict=True):
-                partners = np.arange(others.start, others.stop)
-                partners, line = partners[partners != row], line[partners != row]
-                out[pairs.offsets[np.minimum(row, partners)] + np.maximum(row, partners)] = line
+            # `put` reads a line only where it meets the other side.
+            pairs.put(out, np.array(rows), np.pad(lines, ((0, 0), (others.start, n - others.stop))))
 
 
 def _with_one_engine(pairs: Pairs, scoring: Scoring, engine: str, threads: int) -> np.ndarray:

@@ -10,15 +10,15 @@ from dendroseq.pairwise import landmarks, scalar
 from dendroseq.pairwise.kernel.band import FAR, Rules, Tile
 from dendroseq.pairwise.kernel.panel import (
     NOBODY,
+    Packed,
     Panels,
-    Sequences,
     align_panels,
     scatter,
 )
 from dendroseq.pairwise.kernel.search import SHORT
 from dendroseq.pairwise.kernel.strip import compile_strip
 from dendroseq.pairwise.kernel.vectors import COLUMNS, LANES, ROWS, WIDTH
-from dendroseq.pairwise.pairs import Pairs
+from dendroseq.pairwise.pairs import Pairs, Sequences
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import reverse_complement
 
@@ -129,6 +129,29 @@ def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: 
         pass
 
 
+def each(first: Sequences, second: Sequences, scoring: Scoring, threads: int) -> np.ndarray:
+    """Each of `first` against its counterpart. The pairs lie along the diagonals of tiles."""
+    n, pairs = len(first), Pairs([*first, *second])
+    aligner, ranks = Aligner(pairs, scoring, share=False), np.repeat(np.int32([0, 1]), n)
+    # Plain edits bound each distance, which keeps the tile's other lanes from widening the band.
+    plain = scalar.each(first, second, Scoring(strand=scoring.strand), threads=threads)
+    bounds = plain.astype(np.int64) * max(scoring.mismatch, scoring.gap)
+    order = np.lexsort((pairs.lengths[:n], np.log2(bounds + 16).astype(int)))
+    found, diagonal = np.empty(n + 1), np.arange(ROWS)  # the last is NOBODY's
+
+    def work(rows: np.ndarray) -> None:
+        columns = np.where(rows == NOBODY, rows, rows + n).reshape(-1, COLUMNS)
+        tiles = np.arange(len(rows) + 1) * (ROWS // COLUMNS)
+        best = aligner.align(Panels(rows, tiles, columns, ranks, bounds[rows].max(axis=1)))
+        found[rows] = best.reshape(-1, ROWS, ROWS)[:, diagonal, diagonal]
+
+    every = groups(order, ROWS)
+    shares = np.array_split(every, min(len(every), max(4 * threads, len(every) // MOST_TILES)))
+    for _ in in_threads(work, shares, threads):
+        pass
+    return found[:n]
+
+
 def _to_landmarks(chosen: np.ndarray, aligner: Aligner, threads: int) -> np.ndarray:
     """Their distances: (landmarks, sequences)."""
     lengths = aligner.packed.lengths
@@ -185,7 +208,7 @@ def groups(members: np.ndarray, size: int) -> np.ndarray:
     return np.concatenate([filler, members]).astype(np.int32).reshape(-1, size)
 
 
-def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Sequences, int]:
+def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Packed, int]:
     """The packed sequences, and the pages that their alphabet needs."""
     strands = [*pairs.sequences]
     if scoring.strand == "both":
@@ -201,9 +224,7 @@ def _pack(pairs: Pairs, scoring: Scoring) -> tuple[Sequences, int]:
     matches[0] = matches[:, 0] = 1
     sizes = np.resize(pairs.lengths + 16, len(strands))
     starts = (np.cumsum(sizes) - sizes).reshape(-1, len(pairs.sequences))
-    packed = Sequences(
-        np.frombuffer(codes, np.uint8), starts, pairs.lengths, matches.view(np.uint64)
-    )
+    packed = Packed(np.frombuffer(codes, np.uint8), starts, pairs.lengths, matches.view(np.uint64))
     return packed, 1 if len(alphabet) <= 16 else 2
 
 

@@ -22,6 +22,7 @@ KERNEL_BYTES = 4000  # per letter of the longest sequence, for all threads
 SITE_BYTES = 4  # per letter of a block's alignment: itself, and its bit planes
 FOREST_BYTES = 200  # per sequence on disk: its key and its edges, in several blocks
 TREE_SECONDS = 2e-8  # per pair, for a tree and its cuts
+ROW_SECONDS = 5e-5  # without a tree, for the small components
 EXPORT_SECONDS = 1e-7  # per pair of records
 
 
@@ -48,11 +49,12 @@ class Estimate:
         if self.settings.by_site:
             kernel = SITE_BYTES * self.dataset.alignment[: 2 * SIDE].size
         records = min(len(self.dataset.records.ids), MAX_RECORDS)
-        threads = {"threads": min(8, 1 + int(self._tree_seconds))}
+        seconds = self._tree_seconds + ROW_SECONDS * len(self.dataset) * (not self.settings.tree)
+        threads = {"threads": min(8, 1 + int(seconds))}
         return {
             "light": _resources(self._light_bytes, 0),
             "chunk": _resources(self._light_bytes + kernel, slowest_chunk),
-            "matrix": _resources(self._memory, 3 * self._tree_seconds) | threads,
+            "matrix": _resources(self._memory, 3 * seconds) | threads,
             "export": _resources(self._memory, EXPORT_SECONDS * records**2),
         }
 

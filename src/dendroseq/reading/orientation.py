@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.compiling import compiled, helper, int64, uint64
+from dendroseq.compiling import compiled, helper, int64, prefetch, uint64
 from dendroseq.reading.kmers import Hashing, Text, hash_kmers, rare_k, slot_of, texts
 
 SHORTEST = 50  # letters; in fewer, a primer or chance can look like kinship
@@ -78,6 +78,8 @@ def _join_families(text: Text, hashing: Hashing, families: Families, founders_on
             continue
         count, sides, holder, side = hash_kmers(text, number, hashing), 0, -1, 0
         per_kmer = STRETCHES / count
+        for at in range(count):  # the table is far larger than the CPU's cache
+            prefetch(int64(holders.ctypes.data) + 8 * int64(slot_of(hashing.hashes[at], hashing)))
         for at in range(count):
             hashed = hashing.hashes[at]
             entry = holders[slot_of(hashed, hashing)]

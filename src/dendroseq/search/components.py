@@ -4,7 +4,7 @@ Of those pairs only a spanning forest and each sequence's nearest are kept, so m
 sequences.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -20,6 +20,9 @@ from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.search.near_pairs import Edges, pairs_within, search
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Settings
+
+Inside = tuple[np.ndarray, Callable[[int], np.ndarray]]
+"""The rows of some components, and what gives their raw condensed matrix on so many threads."""
 
 
 @dataclass(frozen=True, eq=False)

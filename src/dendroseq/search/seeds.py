@@ -14,7 +14,7 @@ import numpy as np
 from llvmlite import ir
 
 from dendroseq.compiling import compiled, helper, int64, intrinsic, uint64
-from dendroseq.pairwise.kernel.panel import NOBODY, Sequences
+from dendroseq.pairwise.kernel.panel import NOBODY, Packed
 from dendroseq.pairwise.kernel.vectors import COLUMNS
 from dendroseq.pairwise.scoring import Scoring
 
@@ -40,7 +40,7 @@ class Segments(NamedTuple):
 class SeedFilter(NamedTuple):
     """For one list of columns. Arrays are per column, or per sequence where it says so."""
 
-    packed: Sequences
+    packed: Packed
     segments: Segments
     columns: np.ndarray
     seeds: np.ndarray  # (strands, columns, segments)
@@ -51,7 +51,7 @@ class SeedFilter(NamedTuple):
 
     @classmethod
     def over(
-        cls, columns: np.ndarray, packed: Sequences, scoring: Scoring, limits: np.ndarray
+        cls, columns: np.ndarray, packed: Packed, scoring: Scoring, limits: np.ndarray
     ) -> "SeedFilter":
         lengths, gaps = packed.lengths, limits // scoring.gap
         edits = limits[columns] // min(scoring.mismatch, scoring.gap)
@@ -129,7 +129,7 @@ def _hash(codes: np.ndarray, start: int, segment: int, segments: Segments) -> in
 
 @compiled
 def _hash_columns(
-    packed: Sequences, segments: Segments, columns: np.ndarray, overhang: int, seeds: np.ndarray
+    packed: Packed, segments: Segments, columns: np.ndarray, overhang: int, seeds: np.ndarray
 ) -> None:
     for strand in range(len(seeds)):
         for c in range(len(columns)):

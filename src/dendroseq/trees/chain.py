@@ -66,7 +66,7 @@ class Slots(NamedTuple):
 
 def is_mirrored(rows: int, width: int) -> bool:
     """`width` is the bytes of an entry. Sequences short enough for one byte are often unrelated."""
-    return rows > 4 * MIN_SLOTS and (width == 1 or (width == 2 and rows**2 <= AMPLE_BYTES))
+    return width == 1 or (width == 2 and rows**2 <= AMPLE_BYTES)
 
 
 def slot_count(rows: int, width: int) -> int:
@@ -74,7 +74,7 @@ def slot_count(rows: int, width: int) -> int:
     mirror = is_mirrored(rows, width) * pair_count(rows) * width
     ample = (min(rows**2, AMPLE_BYTES) - mirror) // max(8 * rows, 1)
     if mirror:
-        return max(ample, rows // MIRRORED_ROWS_PER_SLOT)
+        return min(rows, max(MIN_SLOTS // 2, ample, rows // MIRRORED_ROWS_PER_SLOT))
     return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from llvmlite import ir
 
-from dendroseq.compiling import compiled, helper, inlined, intrinsic
+from dendroseq.compiling import compiled, helper, inlined, intrinsic, prefetch
 from dendroseq.condensed import row_offsets
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import Matrix, divisor
@@ -129,16 +129,6 @@ def _entry(
     return result
 
 
-@intrinsic("void(int64)")
-def _prefetch(builder: ir.IRBuilder, address: ir.Value) -> None:
-    """Start loading a byte into the cache. An address past the end is harmless."""
-    pointer, flag = builder.inttoptr(address, ir.IntType(8).as_pointer()), ir.IntType(32)
-    kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
-    prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-    reading, locality, for_data = flag(0), flag(3), flag(1)
-    builder.call(prefetch, [pointer, reading, locality, for_data])
-
-
 @intrinsic("int64(float64)")
 def rank(builder: ir.IRBuilder, distance: ir.Value) -> ir.Value:
     """An integer that sorts as the distance does, with NaN last. Its minimum vectorizes."""
@@ -154,7 +144,7 @@ def read_row(rows: Rows, i: int, columns: np.ndarray, count: int, out: np.ndarra
     k = 0
     while k < count and columns[np.uint64(k)] < i:
         if k + AHEAD < count:
-            _prefetch(data + (offsets[columns[np.uint64(k + AHEAD)]] + i) * width)
+            prefetch(data + (offsets[columns[np.uint64(k + AHEAD)]] + i) * width)
         out[np.uint64(k)] = _entry(data, entry_type, offsets[columns[np.uint64(k)]] + i)
         k += 1
     if k < count and columns[k] == i:
@@ -234,7 +224,7 @@ def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
     for j in range(start):
         if j + AHEAD < start:
             for byte in range(0, lanes * width + CACHE_LINE - 1, CACHE_LINE):
-                _prefetch(data + (offsets[j + AHEAD] + start) * width + byte)
+                prefetch(data + (offsets[j + AHEAD] + start) * width + byte)
         offset = offsets[j] + start
         for lane in range(lanes):
             block[j, lane] = _entry(data, entry_type, offset + lane)
@@ -242,7 +232,7 @@ def read_block(rows: Rows, start: int, block: np.ndarray) -> None:
         for lane in range(lanes):
             row, offset = start + lane, offsets[start + lane]
             for byte in range(0, AHEAD * width, CACHE_LINE):
-                _prefetch(data + (offset + tile + AHEAD) * width + byte)
+                prefetch(data + (offset + tile + AHEAD) * width + byte)
             after, end = tile if tile > row else row + 1, tile + AHEAD if tile + AHEAD < n else n
             for later in range(np.uint64(after), np.uint64(end)):
                 block[later, lane] = _entry(data, entry_type, offset + np.int64(later))

@@ -14,7 +14,7 @@ NOBODY = -1  # fills up a group; as an index it reads the last sequence, which d
 FADING = 0.97  # of a margin, with each tile that did not need it
 
 
-class Sequences(NamedTuple):
+class Packed(NamedTuple):
     codes: np.ndarray  # all letters as small numbers, with 16 of padding after each sequence
     starts: np.ndarray  # (strands, sequences)
     lengths: np.ndarray
@@ -35,7 +35,7 @@ class Panels(NamedTuple):
 def align_panels(
     rules: Rules,
     ways: np.ndarray,
-    sequences: Sequences,
+    sequences: Packed,
     points: np.ndarray,
     panels: Panels,
     tile: Tile,
@@ -106,7 +106,7 @@ def align_panels(
 
 @inlined
 def _table_rows(
-    rules: Rules, sequences: Sequences, rows: np.ndarray, table: np.ndarray, start: int, height: int
+    rules: Rules, sequences: Packed, rows: np.ndarray, table: np.ndarray, start: int, height: int
 ) -> int:
     """For each position, page and letter: a bit for each row sequence that matches it there.
 
