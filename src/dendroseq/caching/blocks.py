@@ -21,7 +21,7 @@ from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.columns import no_alignment
 
 WORTH_TIMING = 2.0  # seconds: below that, no estimate matters
-SAMPLE_SECONDS = 0.05
+SAMPLE_SECONDS = 0.03
 SITE_WEIGHT = 100  # counting a pair takes about as long as aligning two sequences of this length
 
 

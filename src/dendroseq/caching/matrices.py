@@ -69,7 +69,7 @@ class MatrixCache(BlockCache):
         ]
 
     def matrices_inside(self, labels: np.ndarray) -> Iterator[Inside]:
-        """Each component, or several small ones together; the largest first."""
+        """Each component of three rows or more, the largest first. Small ones come together."""
         for members, stored in self._components(labels):
             yield members, partial(self._inside, members, stored)
 
@@ -88,7 +88,8 @@ class MatrixCache(BlockCache):
             sides = (labels[side[side != ABSENT]] for side in (block.rows, block.columns))
             for label in np.intersect1d(*sides).tolist():
                 touching[label].append(block)
-        for members in bundles(labels, min(BUNDLE_ROWS, int(BUNDLE_LETTERS / self.weights.max()))):
+        most = min(BUNDLE_ROWS, int(BUNDLE_LETTERS / self.weights.max()))
+        for members in bundles(labels, most, fewest=3):
             small = self.work([Block(members)]) < WORTH_A_FILE
             yield members, None if small else touching[labels[members[0]]]
 

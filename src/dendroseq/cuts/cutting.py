@@ -67,7 +67,7 @@ def cut_components(
     threads: int,
 ) -> Clustering:
     """`components` has a line for each threshold. `matrices` gives the components at the
-    highest, and is not read for min.
+    highest that have three rows or more, and is not read for min.
 
     A min, max or mean cluster within a cut lies inside one connected component of the pairs within
     that cut. The components are the min clusters, and each one's own tree gives the others.
@@ -102,7 +102,10 @@ def cut_components(
                 found[level], heights[level], measured.farthest, components[level, members]
             )
 
-    waiting = list(matrices) if linkage != "min" else []
+    waiting: list[Inside] = []
+    if linkage != "min":
+        waiting += matrices
+        _cut_twosomes(study, components[-1], heights, spreads, standings)
     large = sum(len(members) > SIDE_BY_SIDE for members, _ in waiting)
     for inside in waiting[:large]:
         cut_inside(inside, threads)
@@ -114,3 +117,19 @@ def cut_components(
         for cut, k in zip(settings.cuts, levels, strict=True)
     ]
     return Clustering(linkage, None, partitions, None, np.nan)
+
+
+def _cut_twosomes(
+    study: Study,
+    labels: np.ndarray,
+    heights: tuple[float, ...],
+    spreads: list[Spread],
+    standings: list[Standing],
+) -> None:
+    """A component of two rows is the same cluster under any linkage, so it needs no tree."""
+    later = np.flatnonzero((np.bincount(labels)[labels] == 2) & (labels != np.arange(len(labels))))
+    rows, distances = [labels[later], later], study.distances.between(labels[later], later)
+    for height, spread, standing in zip(heights, spreads, standings, strict=True):
+        inner = np.where(within(distances, height), distances, 0)
+        spread.total[rows] = spread.farthest[rows] = standing.formed_at[rows] = inner
+        standing.merges_at[rows] = np.where(within(distances, height), np.nan, distances)

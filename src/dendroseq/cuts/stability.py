@@ -4,7 +4,7 @@ The tree is built again under a fixed list of other orders, but only where that 
 the connected components of the cut, unless one is a single cluster with all pairs within the cut.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,8 +14,10 @@ from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import Matrix, within
 from dendroseq.search.components import bundles
 from dendroseq.study import Study
+from dendroseq.trees.chain import regroupings
 from dendroseq.trees.groups import groups_after, groups_at
 from dendroseq.trees.linkage import build_tree
+from dendroseq.trees.rows import rows_of
 
 MOST_ORDERS, FEWEST_ORDERS = 10, 2
 # A large component gets as many orders as take a small share of the time of its distances.
@@ -47,14 +49,14 @@ class Ties:
         if self.linkage == "min":  # what is connected does not depend on any order
             return found
         if self.linkage == "divisive":
-            return self._share(np.arange(n), groups, lambda tree: groups_at(tree, height))
+            return self._share(np.arange(n), groups, float(height))
         labels = groups_at(self._spanning_tree, height) if components is None else components
         _, lowest, labels = np.unique(labels, return_index=True, return_inverse=True)
         doubtful = (groups != groups[lowest[labels]]) | ~within(farthest, height)
         open_rows = np.flatnonzero(np.isin(labels, labels[doubtful]))
         for places in bundles(labels[open_rows], BUNDLE_ROWS):
             members = open_rows[places]
-            found[members] = self._share(members, groups, lambda tree: groups_at(tree, height))
+            found[members] = self._share(members, groups, float(height))
         return found
 
     def at_count(self, groups: np.ndarray, tree: np.ndarray, merges: int) -> np.ndarray:
@@ -62,17 +64,14 @@ class Ties:
             self.linkage == "min" and tree[merges - 1, 2] < tree[merges, 2]
         ):
             return np.ones(len(groups))
-        return self._share(
-            np.arange(len(groups)), groups, lambda other: groups_after(other, merges)
-        )
+        return self._share(np.arange(len(groups)), groups, int(merges))
 
     @cached_property
     def _spanning_tree(self) -> np.ndarray:
         return build_tree(self.matrix, "min", self.study.dataset.sizes[self.rows])
 
-    def _share(
-        self, members: np.ndarray, groups: np.ndarray, cut: Callable[[np.ndarray], np.ndarray]
-    ) -> np.ndarray:
+    def _share(self, members: np.ndarray, groups: np.ndarray, cut: float | int) -> np.ndarray:
+        """`cut` is a height if it is a float, and else the number of merges."""
         shuffles = self.linkage in ("min", "divisive")
         if shuffles and len(members) > MOST_SHUFFLED:
             return np.full(len(members), np.nan)
@@ -81,17 +80,22 @@ class Ties:
         matrix, rows = self.matrix if whole else self.matrix.among(members), self.rows[places]
         sizes, wanted = self.study.dataset.sizes[rows], places.searchsorted(members)
 
-        def regrouped(order: int) -> np.ndarray:
-            priorities = priorities_of(rows, order)
-            if not shuffles:
-                return cut(build_tree(matrix, self.linkage, sizes, priorities))[wanted]
-            by = priorities.argsort()
-            return cut(build_tree(matrix.among(by), self.linkage, sizes[by]))[by.argsort()][wanted]
-
+        orders = priorities_of(rows, np.arange(self._orders(members))[:, None])
         threads = self.threads if len(places) > BUNDLE_ROWS else 1
-        return is_same(
-            groups[members], in_threads(regrouped, range(self._orders(members)), threads)
-        )
+
+        def shuffled(priorities: np.ndarray) -> np.ndarray:
+            by = priorities.argsort()
+            tree = build_tree(matrix.among(by), self.linkage, sizes[by])
+            found = groups_at(tree, cut) if isinstance(cut, float) else groups_after(tree, cut)
+            return found[by.argsort()]
+
+        if shuffles:
+            others = np.array([*in_threads(shuffled, orders, threads)])
+        else:
+            others = regroupings(
+                rows_of(matrix), sizes, self.linkage == "mean", orders, cut, threads
+            )
+        return is_same(groups[members], others[:, wanted])
 
     def _orders(self, members: np.ndarray) -> int:
         affordable = FREE_PAIRS / len(members) ** 2
@@ -113,7 +117,7 @@ def is_same(groups: np.ndarray, others: Iterable[np.ndarray]) -> np.ndarray:
     return np.mean(found, axis=0)[ours]
 
 
-def priorities_of(rows: np.ndarray, order: int) -> np.ndarray:
+def priorities_of(rows: np.ndarray, order: np.ndarray | int) -> np.ndarray:
     """A row's place in one of the fixed orders, by SplitMix64's mixing. No two are equal."""
     mixed = (rows + (order + 1) * 2**32).astype(np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):

@@ -132,7 +132,7 @@ def fill(out: np.ndarray, pairs: Pairs, scoring: Scoring, share: bool, threads: 
 def each(first: Sequences, second: Sequences, scoring: Scoring, threads: int) -> np.ndarray:
     """Each of `first` against its counterpart. The pairs lie along the diagonals of tiles."""
     n, pairs = len(first), Pairs([*first, *second])
-    aligner, ranks = Aligner(pairs, scoring, share=False), np.repeat(np.int32([0, 1]), n)
+    aligner, ranks = Aligner(pairs, scoring, share=False), np.arange(2, dtype=np.int32).repeat(n)
     # Plain edits bound each distance, which keeps the tile's other lanes from widening the band.
     plain = scalar.each(first, second, Scoring(strand=scoring.strand), threads=threads)
     bounds = plain.astype(np.int64) * max(scoring.mismatch, scoring.gap)
@@ -189,7 +189,7 @@ def _tasks(
     start = 0
     while start < len(panel):
         left = done[-1] - done[start]
-        share = min(MOST_CELLS, max(left / (2 * threads), 2e5))
+        share = min(MOST_CELLS, max(left / (2 * threads - 1), 2e5))
         stop = min(start + MOST_TILES, int(np.searchsorted(done, done[start] + share)))
         tiles = np.searchsorted(panel[start:stop], np.arange(len(row_groups) + 1))
         yield Panels(row_groups, tiles, column_groups[group[start:stop]], ranks, ceilings)

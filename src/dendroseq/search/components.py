@@ -84,13 +84,13 @@ def connect(forests: Iterable[Edges], scale: Scale, thresholds: Thresholds) -> n
     return np.vstack([known.nearest, lowest])
 
 
-def bundles(labels: np.ndarray, most_rows: int) -> list[np.ndarray]:
-    """The rows of each component that has several, the largest first.
+def bundles(labels: np.ndarray, most_rows: int, fewest: int = 2) -> list[np.ndarray]:
+    """The rows of each component that has at least `fewest`, the largest first.
 
     Small ones come together, in up to `most_rows`: one tree for many is quicker than one for each.
     """
     sizes = np.bincount(labels)[labels]
-    joined = np.flatnonzero(sizes > 1)
+    joined = np.flatnonzero(sizes >= fewest)
     joined = joined[np.lexsort((labels[joined], -sizes[joined]))]
     ends = np.append(np.flatnonzero(np.diff(labels[joined])) + 1, len(joined))
     found, start = [], 0

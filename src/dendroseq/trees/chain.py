@@ -9,17 +9,19 @@ totals of some clusters. Merges are only logged; held totals catch up with the l
 visits them. When none is free, a small cluster loses its slot, and is read from the matrix
 again if need be. It has at most about twice ROWS_PER_SLOT rows, so time stays quadratic.
 
-Among unrelated sequences that happens to most clusters. So where the entries are small, the memory
-goes to a mirror of the matrix, which makes reading ten times quicker, and the slots are fewer.
+Among unrelated sequences that happens to most clusters. So where the entries are small, a mirror
+of the matrix is kept as well, which makes reading several times quicker.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from dendroseq.compiling import compiled, helper, int64
 from dendroseq.condensed import pair_count
-from dendroseq.pairwise.matrix import TIE
+from dendroseq.machine import in_threads
+from dendroseq.pairwise.matrix import TIE, within
 from dendroseq.trees.rows import (
     LAST_RANK,
     Merges,
@@ -38,7 +40,6 @@ NONE = -1
 ROWS_PER_SLOT = 32
 AMPLE_BYTES = 2**30  # up to this, two bytes a pair are spent on sparing most reading again
 MIN_SLOTS = 256
-MIRRORED_ROWS_PER_SLOT = 48
 STRETCH = 2048  # columns whose sums stay in the CPU's first cache
 
 
@@ -73,9 +74,7 @@ def slot_count(rows: int, width: int) -> int:
     """How many float64 rows max and mean linkage may hold at once."""
     mirror = is_mirrored(rows, width) * pair_count(rows) * width
     ample = (min(rows**2, AMPLE_BYTES) - mirror) // max(8 * rows, 1)
-    if mirror:
-        return min(rows, max(MIN_SLOTS // 2, ample, rows // MIRRORED_ROWS_PER_SLOT))
-    return min(rows, max(MIN_SLOTS, ample, rows // ROWS_PER_SLOT))
+    return min(rows, max(MIN_SLOTS // (2 if mirror else 1), ample, rows // ROWS_PER_SLOT))
 
 
 def working_bytes(rows: int, width: int) -> int:
@@ -83,7 +82,45 @@ def working_bytes(rows: int, width: int) -> int:
     return 8 * rows * slot_count(rows, width) + is_mirrored(rows, width) * pair_count(rows) * width
 
 
-def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarray) -> Merges:
+def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
+    lower, higher, heights = _merges(rows, _mirror(rows), sizes, mean, np.empty(0, np.int64))[:3]
+    if mean:
+        heights = _level_ties(_restore_decimals(heights) if len(rows.lengths) else heights)
+    order = np.lexsort((higher, lower, heights))
+    return Merges(lower[order].astype(np.int64), higher[order].astype(np.int64), heights[order])
+
+
+def regroupings(
+    rows: Rows, sizes: np.ndarray, mean: bool, orders: np.ndarray, cut: float | int, threads: int
+) -> np.ndarray:
+    """For each line of `orders`, the name of each row's cluster.
+
+    A line holds distinct int64 numbers, and ties are settled as if the rows were sorted by those.
+    `cut` is a height if it is a float, and else the number of merges.
+    """
+    mirror, n = _mirror(rows), len(sizes)
+    found = in_threads(partial(_merges, rows, mirror, sizes, mean), orders, threads)
+    lower, higher, heights, ranks = map(np.array, zip(*found, strict=True))
+    if isinstance(cut, float):
+        made = within(heights, cut)
+    else:
+        levels = [*map(_level_ties, heights)] if mean else heights
+        made = np.lexsort((ranks.max(axis=2), ranks.min(axis=2), levels)).argsort() < cut
+    names, starts = np.arange(len(orders) * n), n * np.arange(len(orders))[:, None]
+    names[(higher + starts)[made]] = (lower + starts)[made]
+    while not np.array_equal(names, lowest := names[names]):
+        names = lowest
+    return names.reshape(-1, n) - starts
+
+
+def _mirror(rows: Rows) -> np.ndarray:
+    return mirror_of(rows) if is_mirrored(len(rows.offsets), rows.width) else np.empty(0, np.uint8)
+
+
+def _merges(
+    rows: Rows, mirror: np.ndarray, sizes: np.ndarray, mean: bool, priorities: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """In the order of the chain: the two names, the height, and the two priorities."""
     n = len(sizes)
     slots = slot_count(n, rows.width)
     weights = sizes.astype(np.float64) if mean else np.ones(n)
@@ -104,7 +141,7 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarr
         np.full(n, NONE),
         names.copy(),
         np.empty(n),
-        mirror_of(rows) if is_mirrored(n, rows.width) else np.empty(0, np.uint8),
+        mirror,
     )
     lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
     scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), np.empty(n // SPAN + 1, np.int64)
@@ -112,10 +149,7 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool, priorities: np.ndarr
     _follow_chain(
         rows, clusters, held, mean, TIE if mean else 0.0, *scratch, lower, higher, heights, ranks
     )
-    if mean:
-        heights = _level_ties(_restore_decimals(heights) if len(rows.lengths) else heights)
-    order = np.lexsort((ranks.max(axis=1), ranks.min(axis=1), heights))
-    return Merges(lower[order].astype(np.int64), higher[order].astype(np.int64), heights[order])
+    return lower, higher, heights, ranks
 
 
 @helper

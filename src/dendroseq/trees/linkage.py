@@ -36,14 +36,8 @@ def linkage(d: Any, method: str = "mean", sizes: Any = None) -> np.ndarray:
     return build_tree(matrix, name, _checked_sizes(sizes, len(matrix)))
 
 
-def build_tree(
-    matrix: Matrix, method: str, sizes: np.ndarray, priorities: np.ndarray | None = None
-) -> np.ndarray:
-    """As `linkage`, for arguments that are known to be sound.
-
-    With `priorities`, distinct int64 numbers, max and mean settle ties as if the rows were sorted
-    by those.
-    """
+def build_tree(matrix: Matrix, method: str, sizes: np.ndarray) -> np.ndarray:
+    """As `linkage`, for arguments that are known to be sound."""
     if len(matrix) == 1:
         return np.empty((0, 4))
     rows = rows_of(matrix)
@@ -51,8 +45,7 @@ def build_tree(
         return _numbered(spanning_merges(rows))
     if method == "divisive":
         return _numbered(divisive_merges(rows, sizes))
-    priorities = np.empty(0, np.int64) if priorities is None else priorities
-    return _numbered(chain_merges(rows, sizes, method == "mean", priorities))
+    return _numbered(chain_merges(rows, sizes, method == "mean"))
 
 
 def _numbers(name: str, given: Any) -> np.ndarray:
