@@ -106,9 +106,10 @@ def main() -> None:
     parser.add_argument("fasta", nargs="+", type=Path)
     parser.add_argument("--gap", type=int, default=1)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--first", type=int, help="use only this many records")
+    parser.add_argument("--sample", type=int, help="use only this many records")
+    parser.add_argument("--lengths", type=int, nargs=2, default=(0, 10**9), help="from and to")
     parser.add_argument("--budget", type=float, default=2, help="seconds for each timing")
-    parser.add_argument("--repeats", type=int, default=2, help="of dendroseq, at least")
+    parser.add_argument("--repeats", type=int, default=1, help="of dendroseq, at least")
     parser.add_argument(
         "--options", action="store_true", help="time options and threads, not peers"
     )
@@ -116,12 +117,14 @@ def main() -> None:
 
     for path in args.fasta:
         with xopen(path, threads=0) as handle:
-            given = [letters for _, letters in SimpleFastaParser(handle)][: args.first]
+            given = [letters for _, letters in SimpleFastaParser(handle)]
+        given = [letters for letters in given if args.lengths[0] <= len(letters) <= args.lengths[1]]
+        given = random.Random(1).sample(given, args.sample) if args.sample else given
         sequences = [sequence.decode() for sequence in cleaned(given)[0]]
         run = partial(dendroseq.distances, sequences, gap=args.gap, threads=args.threads)
-        dendroseq.distances(sequences[:40], gap=args.gap, engine="simd")  # loads the kernel
+        first = timed(run, 0)[0]  # which loads the kernel, for the first file
         ours, found = timed(run, args.budget, args.repeats)
-        print(f"{path.name}: {len(sequences):,} sequences, dendroseq {ours:.3g} s")
+        print(f"{path.name}: {len(sequences):,} sequences, {ours:.3g} s; at first {first:.3g} s")
         if args.options:
             for option in [{"threads": 1}, *OPTIONS]:
                 seconds = timed(partial(run, **option), args.budget)[0]

@@ -6,6 +6,8 @@ python benchmarks/simulate.py markers 1700
 python benchmarks/simulate.py small_rnas 12000
 python benchmarks/simulate.py amplicons 1000000 --source 16s_gold.fa.gz
 python benchmarks/simulate.py barcodes 1000000
+python benchmarks/simulate.py unrelated 20000
+python benchmarks/simulate.py twins 200000
 python benchmarks/simulate.py outbreak 10000 --source sarscov2.fa.gz
 python benchmarks/simulate.py species 10000 --source coi_danaus.fa.gz --aligned
 """
@@ -90,6 +92,19 @@ def barcodes(rng: random.Random, _: list[bytes]) -> Iterator[bytes]:
             yield (edited(rng, barcode, rng.randint(1, 2)) + b"AA")[:20]
 
 
+def unrelated(rng: random.Random, _: list[bytes]) -> Iterator[bytes]:
+    """Random 20-mers."""
+    while True:
+        yield bytes(rng.choices(b"ACGT", k=20))
+
+
+def twins(rng: random.Random, _: list[bytes]) -> Iterator[bytes]:
+    """Random 40-mers, each followed by a copy with one edit."""
+    while True:
+        yield (sequence := bytes(rng.choices(b"ACGT", k=40)))
+        yield edited(rng, sequence, 1)
+
+
 def substituted(rng: random.Random, sequence: bytes, count: int) -> bytes:
     letters = bytearray(sequence)
     for at in rng.sample(range(len(letters)), count):
@@ -132,8 +147,8 @@ def species(rng: random.Random, sources: list[bytes]) -> Iterator[bytes]:
 
 
 def main() -> None:
-    every = remote, viruses, markers, small_rnas, amplicons, barcodes, outbreak, species
-    kinds = {kind.__name__: kind for kind in every}
+    every = remote, viruses, markers, small_rnas, amplicons, barcodes, unrelated, twins
+    kinds = {kind.__name__: kind for kind in (*every, outbreak, species)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -4,8 +4,9 @@
 
 Without a file, it simulates families of amplicons. Each timing is one run on one thread, in a
 process of its own that has already loaded the matrix and any compiled code. All tools get the same
-array of integers, and peak memory is the whole process's. The tools break ties differently, so
-their trees are compared on a sample of the rows, with seeded noise added to the distances.
+array of integers, and fastcluster also the floats that it wants. Peak memory is the whole
+process's. The tools break ties differently, so their trees are compared on a sample of the rows,
+with seeded noise added to the distances.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from dendroseq.pairwise.matrix import Matrix
 MODULES = {
     "dendroseq": "dendroseq",
     "fastcluster": "fastcluster",
+    "fastcluster, float64": "fastcluster",
     "scipy": "scipy.cluster.hierarchy",
 }
 METHODS = {"min": "single", "max": "complete", "mean": "average"}
@@ -75,6 +77,7 @@ def prepare(fasta: Path | None, rows: int, sample_rows: int, folder: Path) -> in
 def measure(tool: str, method: str, path: Path) -> tuple[float, float, np.ndarray]:
     """Seconds, peak megabytes, and the tree."""
     linkage, d = import_module(MODULES[tool]).linkage, np.load(path)
+    d = d.astype(float) if tool.endswith("float64") else d
     linkage(d[:6], method)
     start = time.perf_counter()
     tree = linkage(d, method)
@@ -101,12 +104,12 @@ def alone(function: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(function, *arguments).result()
 
 
-def report_linkage(method: str, folder: Path) -> None:
+def report_linkage(method: str, folder: Path, tools: list[str]) -> None:
     name, sample = METHODS[method], folder / "sample.npy"
-    trees = {tool: alone(measure, tool, name, sample)[2] for tool in MODULES}  # also compiles
-    runs = {tool: alone(measure, tool, name, folder / "matrix.npy") for tool in MODULES}
+    trees = {tool: alone(measure, tool, name, sample)[2] for tool in tools}  # also compiles
+    runs = {tool: alone(measure, tool, name, folder / "matrix.npy") for tool in tools}
     for tool, (seconds, peak, _) in runs.items():
-        line = f"{method:9}{tool:12}{seconds:7.2f} s{peak:7.0f} MB"
+        line = f"{method:9}{tool:22}{seconds:7.2f} s{peak:7.0f} MB"
         if tool != "dendroseq":
             same = np.allclose(trees[tool], trees["dendroseq"], rtol=1e-9, atol=0)
             line += f"{seconds / runs['dendroseq'][0]:7.1f} times as long; same tree: {same}"
@@ -132,15 +135,16 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=20_000, help="at most this many sequences")
     parser.add_argument("--divisive-rows", type=int, default=3000, help="the size of the sample")
     parser.add_argument("--methods", nargs="+", choices=[*METHODS, "divisive"])
+    parser.add_argument("--alone", action="store_true", help="skip the peers")
     options = parser.parse_args()
     methods = options.methods or [*METHODS, "divisive"]
 
     with TemporaryDirectory() as name:
         folder = Path(name)
         rows = alone(prepare, options.fasta, options.rows, options.divisive_rows, folder)
-        print(f"{rows:,} rows;", ", ".join(f"{tool} {version(tool)}" for tool in MODULES))
+        print(f"{rows:,} rows;", ", ".join(f"{t} {version(t)}" for t in MODULES if t.isalpha()))
         for method in filter(METHODS.__contains__, methods):
-            report_linkage(method, folder)
+            report_linkage(method, folder, ["dendroseq"] if options.alone else [*MODULES])
         if "divisive" in methods:
             report_divisive(folder)
 
