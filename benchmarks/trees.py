@@ -4,7 +4,7 @@
 
 Without a file, it simulates families of amplicons. Each timing is one run on one thread, in a
 process of its own that has already loaded the matrix and any compiled code. All tools get the same
-array of integers, and fastcluster also the floats that it wants. Peak memory is the whole
+array of integers, and fastcluster also floats that it may overwrite. Peak memory is the whole
 process's. The tools break ties differently, so their trees are compared on a sample of the rows,
 with seeded noise added to the distances.
 """
@@ -17,6 +17,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from multiprocessing import get_context
@@ -77,8 +78,9 @@ def prepare(fasta: Path | None, rows: int, sample_rows: int, folder: Path) -> in
 def measure(tool: str, method: str, path: Path) -> tuple[float, float, np.ndarray]:
     """Seconds, peak megabytes, and the tree."""
     linkage, d = import_module(MODULES[tool]).linkage, np.load(path)
-    d = d.astype(float) if tool.endswith("float64") else d
     linkage(d[:6], method)
+    if tool.endswith("float64"):
+        linkage, d = partial(linkage, preserve_input=False), d.astype(float)
     start = time.perf_counter()
     tree = linkage(d, method)
     seconds = time.perf_counter() - start

@@ -330,6 +330,7 @@ def test_compiled_for_other_cpus(cpu, features):
     if features and "avx2" not in cpu_features():
         pytest.skip("this CPU can't run AVX2 code")
     chosen = "any_options or leave_the_guessed and simd or protein and simd or every_cost and 3"
+    chosen += " or the_guesses or even_lengths or its_counterpart"
     subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, "-k", chosen],
         env=os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features},

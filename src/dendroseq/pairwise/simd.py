@@ -138,12 +138,14 @@ def each(first: Sequences, second: Sequences, scoring: Scoring, threads: int) ->
     bounds = plain.astype(np.int64) * max(scoring.mismatch, scoring.gap)
     order = np.lexsort((pairs.lengths[:n], np.log2(bounds + 16).astype(int)))
     found, diagonal = np.empty(n + 1), np.arange(ROWS)  # the last is NOBODY's
+    side = max(ROWS, COLUMNS)
 
     def work(rows: np.ndarray) -> None:
-        columns = np.where(rows == NOBODY, rows, rows + n).reshape(-1, COLUMNS)
-        tiles = np.arange(len(rows) + 1) * (ROWS // COLUMNS)
-        best = aligner.align(Panels(rows, tiles, columns, ranks, bounds[rows].max(axis=1)))
-        found[rows] = best.reshape(-1, ROWS, ROWS)[:, diagonal, diagonal]
+        partners = np.full((len(rows), side), NOBODY, np.int32)
+        partners[:, :ROWS] = np.where(rows == NOBODY, rows, rows + n)
+        tiles, ceilings = np.arange(len(rows) + 1) * (side // COLUMNS), bounds[rows].max(axis=1)
+        best = aligner.align(Panels(rows, tiles, partners.reshape(-1, COLUMNS), ranks, ceilings))
+        found[rows] = best.reshape(-1, side, ROWS)[:, diagonal, diagonal]
 
     every = groups(order, ROWS)
     shares = np.array_split(every, min(len(every), max(4 * threads, len(every) // MOST_TILES)))
