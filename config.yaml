@@ -124,11 +124,15 @@ previous:
 metadata:
 
 # The records' groups, to colour and to check: a metadata column, a key=value field of the
-# headers, the number of a bar-separated field, species, or a rank. May be a list.
+# headers, the number of a bar-separated field (Host=3 gives it a title), species, or a rank. May
+# be a list.
 color_by:
 
 # Name the leaves by such a column or field.
 label_by:
+
+# Fit each dendrogram on a page: beyond 80 leaves, a line per cluster.
+# one_page: false
 
 # Any of png, svg, pdf.
 figure_formats: [png]

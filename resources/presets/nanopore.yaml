@@ -5,3 +5,4 @@ end_gaps: free
 linkages: [mean]
 cuts: [80%]
 exports: [consensus, otu]
+one_page: true

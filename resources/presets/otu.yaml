@@ -3,3 +3,4 @@ max_ee: 1
 linkages: [mean]
 cuts: [97%]
 exports: [otu, biom]
+one_page: true

@@ -4,3 +4,4 @@ distance: snp
 end_gaps: 400  # only with distance: edit
 linkages: [min, mean]
 cuts: [2]
+one_page: true

@@ -109,7 +109,7 @@ class Result:
     def otu_table(self, linkage: str | None = None, cut: Any = None) -> pd.DataFrame:
         """The copies, with a line per cluster under its label and a column per sample."""
         study, _, partition, _ = self._at(linkage, cut)
-        samples, counts = sample_counts(study.dataset, partition)
+        samples, counts = sample_counts(study.dataset, partition.of_records(study.dataset))
         labels = pd.Index(cluster_labels(study, partition), name="#OTU ID")
         return pd.DataFrame(counts.toarray().astype(np.int64), labels, samples)
 
@@ -141,6 +141,13 @@ class Result:
 
         study, clustering, partition, _ = self._at(linkage, cut)
         return scatter(study, partition, ax=ax, linkage=clustering.linkage)
+
+    def network(self, cut: Any = None, ax: "Axes | None" = None) -> "Figure":
+        """The links within the cut, which hold the min clusters together."""
+        from dendroseq.figures.network import network
+
+        study, _, partition, _ = self._at("min", cut)
+        return network(study, partition, ax=ax)
 
     def curve(self, linkage: str | None = None, ax: "Axes | None" = None) -> "Figure":
         """Cluster count and silhouette across heights, for choosing a cut."""

@@ -12,7 +12,7 @@ from dendroseq.reading.annotation import Annotation
 from dendroseq.reading.dataset import Dataset
 from dendroseq.search.nearest import Nearest
 from dendroseq.settings import Settings
-from dendroseq.words import counted, drawable
+from dendroseq.words import counted
 
 NOUNS = {"sequences": "sequence", "points": "point", "matrix": "item"}
 
@@ -113,5 +113,4 @@ class Study:
 
     @property
     def group_title(self) -> str:
-        key = self.annotation.group_name or self.settings.color_by or ""
-        return f"Field {key}" if key.isdecimal() else drawable(key)
+        return self.annotation.groupings[0][0]

@@ -87,6 +87,8 @@ def draw_all(study, clusterings, outdir):
         ([c], [f"{c.linkage}/{p}" for p in (plots if settings.tree else ["sizes"])])
         for c in clusterings
     ]
+    links = [f"min/{cut}/network" for cut in settings.network_cuts]
+    jobs += [([c], links) for c in clusterings if c.linkage == "min"]
     expected = []
     for some, stems in jobs + [(clusterings, ["histogram"])] * settings.tree:
         names = [f"{stem}.{end}" for stem in stems for end in {"png", *settings.figure_formats}]

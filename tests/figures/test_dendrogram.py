@@ -56,7 +56,7 @@ def test_names_stay_text(tmp_path):
     study, (mean,) = analyse(AWKWARD, groups=groups, cuts="1")
     said = texts(dendrogram(study, mean), tmp_path)
     assert {*AWKWARD, "$a$ (2)", "_hidden (2)", "<i> (2)", "no value (1)"} <= set(said)
-    assert {"Edit distance (edits)", "cut 1: 5 clusters"} <= set(said)
+    assert {"Edit distance (edits)", "cut 1: 5 clusters (3 singletons)"} <= set(said)
 
 
 def test_a_leaf_accounts_for_all_its_records():
@@ -64,12 +64,12 @@ def test_a_leaf_accounts_for_all_its_records():
         ["AAAA", "AAAA", "AAAA", "CCCC"], groups=["a", "a", "b", "b"], labels=["x", "y", "x", "z"]
     )
     assert set(columns(dendrogram(study, mean))[0].texts) == {f"x / y {TIMES}3", "z"}
-    assert groups_of(study).counts.tolist() == [[2, 1], [0, 1]]
+    assert groups_of(study)[0].counts.tolist() == [[2, 1], [0, 1]]
 
 
 def test_rare_groups_are_pooled():
     sequences = ["A" * length for length in range(1, 21)]
-    groups = groups_of(analyse(sequences, groups=list("abcdefghijklmnopqrss"))[0])
+    (groups,) = groups_of(analyse(sequences, groups=list("abcdefghijklmnopqrss"))[0])
     assert groups.names[0] == "s"
     assert groups.names[len(GROUPS) :] == ["7 others"]
     assert groups.counts.sum() == 20
@@ -124,3 +124,24 @@ def test_quick_labels_land_where_matplotlibs_do(downwards):
     )
     turned = {"rotation": -90 * downwards, "rotation_mode": "anchor", "va": "center_baseline"}
     assert ours == pytest.approx(inked(lambda f: f.text(0.3, 0.7, name, size=8, **turned)), abs=4)
+
+
+@pytest.mark.parametrize(("cut", "linkage"), [("k=30", "mean"), ("3", "min"), ("k=200", "max")])
+def test_one_page_has_at_most_a_line_per_cluster(cut, linkage):
+    sequences = families(random.Random(1), 400, 60, 20)
+    study, (found,) = analyse(sequences, cuts=cut, linkages=linkage, one_page=True)
+    figure = dendrogram(study, found)
+    said = columns(figure)
+    counts = next(c for c in said if c.texts[0].isdecimal()).texts
+    assert sum(map(int, counts)) == 400
+    assert len(counts) <= min(80, len(found.partitions[0]))
+    assert {f"C{k}" for k in range(1, 11)} <= {text for column in said for text in column.texts}
+    assert figure.get_figheight() < 11.7  # inches of A4
+
+
+def test_each_field_gets_a_strip_with_a_title(tmp_path):
+    named = {"a|Bos taurus|COI-5P|Peru|x": "AAAA", "b|Ovis aries|COI-5P|Mali|y": "AACC"}
+    study, (mean,) = analyse(named, color_by="2,3,Country=4,5")
+    said = texts(dendrogram(study, mean), tmp_path)
+    assert {"Species", "Marker", "Country", "Group (header field 5)"} <= set(said)
+    assert {"Bos taurus (1)", "COI-5P (2)", "Mali (1)", "y (1)"} <= set(said)

@@ -6,7 +6,7 @@ import pytest
 from figures.studies import AWKWARD, EIGHT_POINTS, analyse, study_of, texts, without_tree
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from oracles import families
+from oracles import families, random_dna
 from rapidfuzz.distance import Levenshtein
 from sklearn.decomposition import PCA
 
@@ -113,3 +113,24 @@ def test_colours_stay_apart_for_colour_blind_readers(colours, vision):
     x, y, z = np.cbrt(XYZ @ seen.T)
     cielab = np.column_stack([116 * y, 500 * (x - y), 200 * (y - z)])
     assert min(np.linalg.norm(a - b) for a, b in combinations(cielab, 2)) > 14
+
+
+def test_three_outliers_do_not_flatten_the_scatter(tmp_path):
+    rng = random.Random(1)
+    named = dict(enumerate(families(rng, 60, 600, 4, founders=1)))
+    named |= {f"odd{k}": random_dna(rng, 600) for k in range(3)}
+    study, (mean,) = analyse({str(name): letters for name, letters in named.items()})
+    figure = scatter(study, mean.partitions[0])
+    assert np.ptp(figure.axes[0].get_xlim()) < 40
+    said = " ".join(texts(figure, tmp_path))
+    assert all(f"'odd{k}'" in said for k in range(3))
+
+
+@pytest.mark.parametrize("cut", ["2", "99.45%"])
+def test_a_bin_ends_at_a_small_cut(cut):
+    study, (mean,) = analyse(families(random.Random(3), 80, 600, 3, founders=4), cuts=cut)
+    near = histogram(study, [mean]).axes[0].child_axes[1]
+    counts, edges, _ = near.patches[0].get_data()
+    distances, height = np.concatenate([*study.matrix.lines()]), mean.partitions[0].height
+    assert (edges < height).sum() >= 3
+    assert counts[edges[:-1] < height].sum() == (distances <= height).sum() > 0

@@ -4,8 +4,10 @@ from figures.studies import AWKWARD, analyse, study_of
 from oracles import families, random_dna
 
 from dendroseq import cluster
+from dendroseq.report.explorer import Contents
 from dendroseq.report.methods import methods
 from dendroseq.report.notices import notices
+from dendroseq.report.overview import overview
 from dendroseq.report.page import summary_html
 
 
@@ -59,10 +61,37 @@ def test_the_notebook_summary_escapes_users_text():
     study.dataset.remarks.append("About <u>.")
     fragment = summary_html(study, clusterings, [])
     assert "About &lt;u&gt;." in fragment
-    assert "<td>3</td>" in fragment
+    assert '"Clusters">3</td>' in fragment
 
 
 def test_unfiltered_reads(tmp_path):
     (tmp_path / "x.fq").write_text("@r\nACGT\n+\nIIII\n")
     assert "preset: otu" in cluster(tmp_path / "x.fq").notices[0]
     assert not cluster(tmp_path / "x.fq", max_ee=1).notices
+
+
+def test_methods_give_the_ambiguity_filter():
+    sequences = [*relatives(), "ACGT" * 30 + "N" * 60 + "ACGT" * 30]
+    result = cluster(sequences, max_ambiguous="10%")
+    text = methods(result.study, result.clusterings, {"dendroseq": "9.9"})
+    assert "more than 10% ambiguous letters" in text
+    assert "kept out of the tree (1 record)" in text
+
+
+def first_screen(sequences, **keys):
+    result = cluster(sequences, **keys)
+    return overview(Contents(result.study, result.clusterings, None, None, []), result.notices)
+
+
+def test_the_first_screen_advises_a_linkage():
+    found = first_screen(relatives())
+    assert (found.linkage, found.headline) == (
+        "mean",
+        "30 sequences form 2 clusters (0 singletons)",
+    )
+    assert "Here min and max give the very same clusters." in found.advice
+    assert "very well separated" in found.sure[0]
+    assert first_screen(relatives(), distance="snp", cuts=2).linkage == "min"
+    rng = random.Random(0)
+    unrelated = first_screen([random_dna(rng, 100) for _ in range(40)])
+    assert unrelated.headline == "No cluster structure was found"

@@ -1,5 +1,6 @@
 PLOTS = [OUT / "{linkage}" / plot for plot in ("dendrogram", "heatmap", "curve")]
 PLOTS += for_each_cut("scatter")
+NETWORKS = in_each_format(*(OUT / "min" / cut.name / "network" for cut in SETTINGS.network_cuts))
 HISTOGRAM = in_each_format(OUT / "histogram") if WITH_TREE else []
 CUT_FILES = for_each_cut(*(CUT_EXPORTS[name] for name in SETTINGS.exports if name in CUT_EXPORTS))
 MATRIX_FILES = [OUT / TOP_EXPORTS[name] for name in SETTINGS.exports if name in TOP_EXPORTS]
@@ -15,7 +16,8 @@ rule members:
         queries=QUERIES,
         clusterings=for_each_linkage([CLUSTERING]),
     output:
-        for_each_linkage(for_each_cut("members.tsv", *["groups.tsv"] * bool(SETTINGS.color_by))),
+        tables=for_each_linkage(for_each_cut("members.tsv", *["groups.tsv"] * bool(SETTINGS.color_by))),
+        neighbours=WORK / "neighbours.npy",
     log:
         WORK / "logs/members.log",
     conda:
@@ -30,8 +32,8 @@ rule members:
         """
         {params.job} members --dataset {input.dataset:q} --annotation {input.annotation:q} \
             --distances {input.distances:q} --clustering {input.clusterings:q} \
-            --queries {input.queries:q} --output-tables {output:q} \
-            --threads {threads} --log {log:q}
+            --queries {input.queries:q} --output-tables {output.tables:q} \
+            --output-neighbours {output.neighbours:q} --threads {threads} --log {log:q}
         """
 
 
@@ -67,6 +69,19 @@ use rule figures as figures_without_tree with:
         [report(file, category="{linkage}") for file in in_each_format(OUT / "{linkage}/sizes")],
     wildcard_constraints:
         linkage=one_of(WITHOUT_TREE),
+
+
+if NETWORKS:
+
+    use rule figures as networks with:
+        input:
+            **STUDY,
+            annotation=LABELS,
+            clustering=for_each_linkage([CLUSTERING], ["min"]),
+        output:
+            [report(file, category="min") for file in NETWORKS],
+        log:
+            WORK / "logs/figures-networks.log",
 
 
 rule histogram:
@@ -148,7 +163,7 @@ rule matrix_exports:
 PLANS = [PLAN, PLAN_INSIDE] if any(map(looks_inside, SETTINGS.linkages)) else [PLAN]
 EVERYTHING = [
     *map(str, [*rules.read.output, GROUPS, LABELS, *QUERIES, *rules.members.output]),
-    *map(str, [*PLANS, *rules.distances.output, *HISTOGRAM, *MATRIX_FILES]),
+    *map(str, [*PLANS, *rules.distances.output, *NETWORKS, *HISTOGRAM, *MATRIX_FILES]),
     *for_each_linkage([*rules.tree.output, *rules.cuts.output, *rules.figures.output], WITH_TREE),
     *for_each_linkage(
         [*rules.cuts_without_tree.output, *rules.figures_without_tree.output], WITHOUT_TREE
@@ -164,6 +179,7 @@ rule summary:
         annotation=LABELS,
         clusterings=for_each_linkage([CLUSTERING]),
         queries=QUERIES,
+        neighbours=rules.members.output.neighbours,
         plans=PLANS,
         unplanned=rules.distances.output.unplanned,
         everything=EVERYTHING,
@@ -184,6 +200,7 @@ rule summary:
         {params.job} summary --dataset {input.dataset:q} \
             --annotation {input.annotation:q} --distances {input.distances:q} \
             --clustering {input.clusterings:q} --queries {input.queries:q} --plans {input.plans:q} \
-            --unplanned {input.unplanned:q} --keep {input.everything:q} \
+            --neighbours {input.neighbours:q} --unplanned {input.unplanned:q} \
+            --keep {input.everything:q} \
             --output-report {output.page:q} --output-record {output.record:q} --log {log:q}
         """

@@ -8,6 +8,7 @@ import numpy as np
 from dendroseq.reading.dataset import Dataset
 from dendroseq.search.nearest import UNPLACED
 from dendroseq.settings import Cut
+from dendroseq.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,16 @@ class Partition:
         return int((self.summary.records == 1).sum())
 
     @property
+    def census(self) -> str:
+        """Such as `12 clusters (3 singletons)`."""
+        return f"{counted(len(self), 'cluster')} ({counted(self.singletons, 'singleton')})"
+
+    @property
     def names(self) -> list[str]:
         return [f"C{name}" for name in self.summary.name.tolist()]
+
+    def name_of(self, cluster: int) -> str:
+        return f"C{self.summary.name[cluster - 1]}"
 
     def of_records(self, dataset: Dataset) -> np.ndarray:
         """Per input record, its cluster; UNPLACED also for one that was left out."""

@@ -23,7 +23,7 @@ from dendroseq.study import Study
 
 
 def write_otu_table(study: Study, partition: Partition, path: Path) -> None:
-    samples, counts = sample_counts(study.dataset, partition)
+    samples, counts = sample_counts(study.dataset, partition.of_records(study.dataset))
     names = np.array(cells(cluster_labels(study, partition)), object)
     step = max(1, CELLS_AT_ONCE // len(samples))
     with create(path) as file:
@@ -35,7 +35,7 @@ def write_otu_table(study: Study, partition: Partition, path: Path) -> None:
 
 def write_biom(study: Study, partition: Partition, path: Path) -> None:
     dataset = study.dataset
-    samples, counts = sample_counts(dataset, partition)
+    samples, counts = sample_counts(dataset, partition.of_records(dataset))
     entries = counts.tocoo()
     names = cluster_labels(study, partition)
     table = {
@@ -56,8 +56,8 @@ def write_biom(study: Study, partition: Partition, path: Path) -> None:
         file.write(json.dumps(table) + "\n")
 
 
-def sample_counts(dataset: Dataset, partition: Partition) -> tuple[list[str], Any]:
-    """All samples, and the sparse table of clusters by samples."""
+def sample_counts(dataset: Dataset, labels: np.ndarray) -> tuple[list[str], Any]:
+    """All samples, and the sparse table of clusters by samples. Labels are per record, from 1."""
     from scipy import sparse
 
     records, count = dataset.records, len(dataset.records.ids)
@@ -67,10 +67,9 @@ def sample_counts(dataset: Dataset, partition: Partition) -> tuple[list[str], An
     samples = sorted({*own, *divided.samples}, key=natural)
     column = {sample: place for place, sample in enumerate(samples)}
     shape, places = (count, len(samples)), np.array([column[s] for s in divided.samples], np.int32)
-    labels = partition.of_records(dataset)
     inside = np.flatnonzero(labels)
     members = labels[inside] - 1, inside
-    clusters = sparse.csr_array((np.ones_like(inside), members), (len(partition), count))
+    clusters = sparse.csr_array((np.ones_like(inside), members), (labels.max(), count))
     table = clusters @ sparse.csr_array(
         (divided.copies, places[divided.columns], divided.starts), shape
     )

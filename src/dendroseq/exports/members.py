@@ -37,7 +37,7 @@ class Members:
             0,
         )[listed]
         clusters = partition.of_records(dataset)[listed]
-        nearest, to_nearest = (column[listed] for column in self._neighbours)
+        nearest, to_nearest = (column[listed] for column in self.neighbours)
         ids, notes = pick(records.ids, listed), [""] * len(listed)
         roles = pick(["member", "placed"], (records.rows[listed] == LEFT_OUT).astype(int))
         reasons = self._reasons(placed, study.nearest, partition.placed, partition)
@@ -109,12 +109,10 @@ class Members:
     @cached_property
     def _named(self) -> np.ndarray:
         """Per row, the record that stands for it; and LEFT_OUT last."""
-        dataset = self.study.dataset
-        places = {name: record for record, name in enumerate(dataset.records.ids)}
-        return np.array([*(places[name] for name in dataset.names), LEFT_OUT])
+        return np.append(self.study.dataset.named_records, LEFT_OUT)
 
     @cached_property
-    def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
+    def neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         """Per record, the nearest other one that builds the tree, and the distance to it."""
         dataset, placed = self.study.dataset, self.study.nearest
         gaps = row_gaps(self.study, self.threads)

@@ -1,11 +1,12 @@
 """The result tables, as columns that make a DataFrame or a TSV file. NaN is an empty cell."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from dendroseq.cuts.clustering import Clustering, Partition
+from dendroseq.cuts.clustering import Clustering, Partition, Summary
 from dendroseq.errors import SettingsError
 from dendroseq.exports.text import cells, create, numerals, pick, write_lines
 from dendroseq.reading.dataset import LEFT_OUT, Dataset, with_note
@@ -44,8 +45,11 @@ def cluster_table(dataset: Dataset, clustering: Clustering) -> Table:
     return table
 
 
-def summary_table(study: Study, partition: Partition) -> Table:
-    dataset, annotation, summary = study.dataset, study.annotation, partition.summary
+def summary_table(study: Study, partition: Partition, most: int | None = None) -> Table:
+    """With `most`, of so many clusters only."""
+    summary = Summary(*(column[:most] for column in vars(partition.summary).values()))
+    dataset, annotation = study.dataset, study.annotation
+    partition = replace(partition, summary=summary)
     table: Table = {
         "cluster": np.arange(1, len(partition) + 1),
         "records": summary.records,
@@ -108,7 +112,7 @@ def _tallies(dataset: Dataset, partition: Partition, values: list[str]) -> list[
     """Per cluster, how many of its records have each value, in alphabetical order."""
     tallies = [Counter[str]() for _ in range(len(partition))]
     pairs = Counter(zip(partition.of_records(dataset).tolist(), values, strict=True))
-    for cluster, value in sorted(filter(all, pairs)):
+    for cluster, value in sorted(pair for pair in pairs if all(pair) and pair[0] <= len(partition)):
         tallies[cluster - 1][value] = pairs[cluster, value]
     return tallies
 

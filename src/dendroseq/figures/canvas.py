@@ -99,6 +99,12 @@ def axes_for(ax: Axes | None, width: float, height: float) -> Axes:
     return ax
 
 
+def side_by_side(ax: Axes) -> list[Axes]:
+    """Two panels in place of these Axes."""
+    ax.set_axis_off()
+    return [axes_for(ax.inset_axes((left, 0, 0.43, 1)), 0, 0) for left in (0, 0.57)]
+
+
 def size_of(ax: Axes) -> tuple[float, float]:
     return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 

@@ -31,14 +31,18 @@ class Outline:
     forks: dict[int, list[int]]  # each open node's two children, lower nodes first
 
 
-def collapse(layout: Layout, clusters: np.ndarray, lines: int) -> Outline:
-    """`clusters` is per node. The largest clusters never share a line with another."""
-    count = int(clusters.max())
-    featured = count if count <= lines // 2 else min(len(palette.CLUSTERS), lines // 8)
+def collapse(layout: Layout, clusters: np.ndarray, lines: int, by_cluster: bool = False) -> Outline:
+    """`clusters` is per node. The largest clusters never share a line with another.
+
+    With `by_cluster`, no cluster takes more than one line.
+    """
+    count, in_cluster = int(clusters.max()), clusters.astype(bool).tolist()
+    featured = min(len(palette.CLUSTERS), lines // 8)
+    featured = count if count <= lines // 2 else max(featured, by_cluster * lines // 4)
     apart, above = _featured_nodes(layout, clusters, featured)
-    limit = ceil(len(layout) / lines)
+    limit = 1 if by_cluster else ceil(len(layout) / lines)
     while True:
-        outline = _outline(layout, clusters.astype(bool).tolist(), apart, above, limit)
+        outline = _outline(layout, in_cluster, apart, above, limit, by_cluster)
         if len(outline.tips) <= lines or limit >= len(layout):
             return outline
         limit = ceil(limit * 1.2)
@@ -57,13 +61,18 @@ def _featured_nodes(
 
 
 def _outline(
-    layout: Layout, in_cluster: list[bool], apart: set[int], above: set[int], limit: int
+    layout: Layout,
+    in_cluster: list[bool],
+    apart: set[int],
+    above: set[int],
+    limit: int,
+    by_cluster: bool,
 ) -> Outline:
     """The tree with at most `limit` leaves in a line."""
     counts, starts = layout.counts, layout.starts
 
     def closed(node: int) -> bool:
-        return counts[node] <= limit and node not in above
+        return (counts[node] <= limit and node not in above) or (by_cluster and in_cluster[node])
 
     def pool(node: int, side: int) -> tuple[Tip, int] | None:
         """The run of twigs on one side of the trunk below `node`, and the rest of the trunk."""

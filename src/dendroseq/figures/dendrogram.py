@@ -35,17 +35,19 @@ def dendrogram(
 ) -> Figure:
     """The tree with all its cuts, coloured by `partition` or else by the first cut.
 
-    Clades collapse beyond 650 leaves, or beyond as many as `ax` has room to name.
+    Clades collapse beyond 650 leaves, or beyond as many as `ax` has room to name. With `one_page`,
+    the clusters do, beyond 80.
     """
     partition = partition or clustering.partitions[0]
     tree = needs_tree(clustering.tree)
     layout = lay_out(tree)
     clusters = layout.clusters(partition)
+    one_page = study.settings.one_page
     if ax is None:
-        room = len(layout) if len(layout) <= MOST_LEAVES else COLLAPSED_LINES
+        room = len(layout) if len(layout) <= MOST_LEAVES and not one_page else COLLAPSED_LINES
     else:
         room = max(int((canvas.size_of(ax)[1] - HEADING) / LINE), 2)
-    outline = collapse(layout, clusters, room)
+    outline = collapse(layout, clusters, room, by_cluster=one_page and len(layout) > room)
     lines = len(outline.tips)
     ax = canvas.axes_for(ax, WIDTH, (lines + 1.3) * float(np.clip(400 / lines, LINE, 16)))
 
@@ -109,20 +111,13 @@ def _draw_tree(ax: Axes, layout: Layout, outline: Outline, clusters: np.ndarray)
 def _draw_sidebar(
     ax: Axes, study: Study, layout: Layout, outline: Outline, partition: Partition
 ) -> None:
-    """From left to right: the strip of groups, names, clusters, and the groups' legend."""
+    """From left to right: the strips of groups, names, clusters, and the groups' legends."""
     members = [layout.order[tip.start : tip.stop] for tip in outline.tips]
     groups = groups_of(study)
-    left = 2.0
-    if groups:
-        counts = np.array([groups.counts[rows].sum(axis=0) for rows in members])
-        mixed = (np.count_nonzero(counts, axis=1) > 1).any()
-        right = left + (16 if mixed else 9)
-        sidebar.group_strip(ax, left, right, groups, counts)
-        left = right + 1.5
+    left = sidebar.group_strips(ax, 2, groups, members)
     right = _draw_names(ax, left + 2.5, study, members) + 5
-    right = _draw_clusters(ax, left, right, [set(partition.labels[r].tolist()) for r in members])
-    if groups:
-        sidebar.group_legend(ax, right + 14, groups)
+    right = _draw_clusters(ax, left, right, partition, members)
+    sidebar.group_legends(ax, right + 14, groups)
 
 
 def _draw_names(ax: Axes, left: float, study: Study, members: list[np.ndarray]) -> float:
@@ -134,23 +129,30 @@ def _draw_names(ax: Axes, left: float, study: Study, members: list[np.ndarray]) 
     counts = [(line, f"{records[rows].sum():,}") for line, rows in enumerate(members)]
     header = sidebar.column(ax, left, [(TOP_LINE, "Count")], SMALL, MUTED)
     left = sidebar.numbers(ax, left, header, counts, SMALL) + 8
+    if (
+        study.dataset.most_errors and not study.annotation.labels
+    ):  # a read's id tells nobody a thing
+        return left
     return max(
         sidebar.column(ax, left, [(TOP_LINE, "Example")], SMALL, MUTED),
         sidebar.column(ax, left, list(enumerate(plain_names(study, leaders))), SMALL),
     )
 
 
-def _draw_clusters(ax: Axes, left: float, right: float, held: list[set[int]]) -> float:
-    """A tint behind each cluster's names, then its bar and number. Returns where these end."""
+def _draw_clusters(
+    ax: Axes, left: float, right: float, partition: Partition, members: list[np.ndarray]
+) -> float:
+    """A tint behind each cluster's lines, then its bar and name. Returns where these end."""
+    held = [set(partition.labels[rows].tolist()) for rows in members]
     spans = [run for run in sidebar.runs([min(h) if len(h) == 1 else 0 for h in held]) if run[0]]
     colours = [cluster_colour(cluster, beyond=BRANCH) for cluster, _, _ in spans]
     extents = [(first - 0.44, last + 0.44) for _, first, last in spans]
     sidebar.boxes(ax, [(left, right, *extent) for extent in extents], colours, alpha=0.11)
     sidebar.boxes(ax, [(right, right + 2.5, *extent) for extent in extents], colours)
-    numbers = [((first + last) / 2, str(cluster)) for cluster, first, last in spans]
+    names = [((first + last) / 2, partition.name_of(cluster)) for cluster, first, last in spans]
     several = [(line, f"{len(h):,} clusters") for line, h in enumerate(held) if len(h) > 1]
     return max(
-        sidebar.column(ax, right + 6, numbers, SMALL),
+        sidebar.column(ax, right + 6, names, SMALL),
         sidebar.column(ax, right + 6, several, SMALL, MUTED),
         sidebar.column(ax, right, [(TOP_LINE, "Cluster")], SMALL, MUTED),
     )

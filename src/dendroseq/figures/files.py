@@ -17,6 +17,7 @@ from dendroseq.figures.curve import curve
 from dendroseq.figures.dendrogram import dendrogram
 from dendroseq.figures.heatmap import heatmap
 from dendroseq.figures.histogram import histogram
+from dendroseq.figures.network import network
 from dendroseq.figures.scatter import coordinates_of, scatter
 from dendroseq.figures.sizes import sizes
 from dendroseq.study import Study
@@ -38,6 +39,8 @@ def write_figures(study: Study, clusterings: Sequence[Clustering], paths: Sequen
             return histogram(study, clusterings)
         if path.stem == "scatter":
             return scatter(study, first.at(path.parent.name), coordinates(), linkage=first.linkage)
+        if path.stem == "network":
+            return network(study, first.at(path.parent.name))
         return OF_A_LINKAGE[path.stem](study, first)
 
     for stem, formats in groupby(sorted(paths), key=lambda path: path.with_suffix("")):

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dendroseq.condensed import evenly
-from dendroseq.cuts.clustering import Clustering
+from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.figures import canvas, sidebar
 from dendroseq.figures.canvas import SMALL
 from dendroseq.figures.layout import Layout, is_crowded, lay_out
@@ -23,7 +23,6 @@ MOST_ROWS = 500
 MOST_NAMED = 60
 LINE = 8.0
 TREE_WIDTH = 48
-STRIP = 7
 
 
 @canvas.styled()
@@ -53,7 +52,7 @@ def heatmap(study: Study, clustering: Clustering, ax: Axes | None = None) -> Fig
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     _draw_tree(ax, tree, layout, len(rows))
-    below = _draw_sidebar(ax, study, rows, partition.labels[rows])
+    below = _draw_sidebar(ax, study, rows, partition)
 
     bar = ax.inset_axes(
         (0.2, 0, 0.6, 6 / side), transform=canvas.shifted(ax, ax.transAxes, up=-below - 16)
@@ -113,14 +112,11 @@ def _draw_tree(ax: Axes, tree: np.ndarray, layout: Layout, lines: int) -> None:
         )
 
 
-def _draw_sidebar(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray) -> float:
+def _draw_sidebar(ax: Axes, study: Study, rows: np.ndarray, partition: Partition) -> float:
     """Groups, clusters and names. Returns the room that names take below the matrix."""
     line = canvas.size_of(ax)[1] / len(rows)
-    left, below = 2.0, 0.0
-    groups = groups_of(study)
-    if groups:
-        sidebar.group_strip(ax, left, left + STRIP, groups, groups.counts[rows])
-        left += STRIP + 2
+    groups, below = groups_of(study), 0.0
+    left = sidebar.group_strips(ax, 2, groups, list(rows[:, None]))
     if line >= LINE - 0.1:
         names = leaf_names(study, rows.tolist())
         left = sidebar.column(ax, left + 1, list(enumerate(names)), SMALL) + 5
@@ -129,7 +125,7 @@ def _draw_sidebar(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray
         ax.add_artist(Labels(names, places, foot, SMALL, INK, downwards=True))
         below = max(text_width(name, SMALL) for name in names)
 
-    spans = sidebar.runs(clusters.tolist())
+    spans = sidebar.runs(partition.labels[rows].tolist())
     gap = min(0.4 / line, 0.2)
     sidebar.boxes(
         ax,
@@ -141,8 +137,7 @@ def _draw_sidebar(ax: Axes, study: Study, rows: np.ndarray, clusters: np.ndarray
         middle = (first + last) / 2
         wanted = cluster <= len(CLUSTERS) or (last - first + 1) * line >= SMALL
         if wanted and all(abs(middle - taken) * line >= SMALL for taken, _ in numbers):
-            numbers.append((middle, str(cluster)))
+            numbers.append((middle, partition.name_of(cluster)))
     left = sidebar.column(ax, left + 6, numbers, SMALL)
-    if groups:
-        sidebar.group_legend(ax, left + 10, groups)
+    sidebar.group_legends(ax, left + 10, groups)
     return below

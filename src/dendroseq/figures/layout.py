@@ -8,7 +8,6 @@ import numpy as np
 
 from dendroseq.cuts.clustering import Clustering, Partition
 from dendroseq.study import needs_tree
-from dendroseq.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +54,7 @@ def lay_out(tree: np.ndarray) -> Layout:
 
 
 def named_cuts(clustering: Clustering) -> list[tuple[float, str]]:
-    return [
-        (each.reach, f"cut {each.cut}: {counted(len(each), 'cluster')}")
-        for each in clustering.partitions
-    ]
+    return [(each.reach, f"cut {each.cut}: {each.census}") for each in clustering.partitions]
 
 
 def axis_end(clustering: Clustering) -> float:

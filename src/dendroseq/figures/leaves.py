@@ -20,6 +20,7 @@ class Groups:
     title: str
     names: list[str]
     colours: list[str]
+    values: list[list[str]]  # those that each name stands for
     counts: np.ndarray  # rows x groups: records
 
 
@@ -49,16 +50,21 @@ def leaf_names(study: Study, rows: Iterable[int]) -> list[str]:
     ]
 
 
-def groups_of(study: Study) -> Groups | None:
-    if study.annotation.groups is None:
-        return None
+def groups_of(study: Study) -> list[Groups]:
+    """One for each name in `color_by`."""
+    groupings = enumerate(study.annotation.groupings)
+    return [_groups(study, title, values, strip) for strip, (title, values) in groupings]
+
+
+def _groups(study: Study, title: str, of_records: list[str], strip: int) -> Groups:
     records = study.dataset.records
-    values = [study.annotation.groups[record] for record in records.kept.tolist()]
+    values = [of_records[record] for record in records.kept.tolist()]
+    colours = np.roll(palette.GROUPS, -4 * strip).tolist()  # so that neighbouring strips differ
     tally = Counter(values)
     ranked = sorted(filter(None, tally), key=lambda value: (-tally[value], value))
     named, rare = ranked[: len(palette.GROUPS)], ranked[len(palette.GROUPS) :]
 
-    entries = [(drawable(v), c, [v]) for v, c in zip(named, palette.GROUPS, strict=False)]
+    entries = [(drawable(v), c, [v]) for v, c in zip(named, colours, strict=False)]
     if rare:
         entries.append(
             (drawable(rare[0]) if len(rare) == 1 else f"{len(rare):,} others", palette.OTHER, rare)
@@ -68,8 +74,8 @@ def groups_of(study: Study) -> Groups | None:
     column = {value: index for index, (_, _, members) in enumerate(entries) for value in members}
     counts = np.zeros((len(study.dataset), len(entries)), np.int64)
     np.add.at(counts, (records.kept_rows, np.array([column[value] for value in values])), 1)
-    names, colours, _ = zip(*entries, strict=True)
-    return Groups(study.group_title, list(names), list(colours), counts)
+    names, colours, members = zip(*entries, strict=True)
+    return Groups(title, list(names), list(colours), list(members), counts)
 
 
 def _few(labels: list[str]) -> str:

@@ -1,7 +1,7 @@
 """The rows as points on a plane, coloured by cluster: as given, or by principal coordinates."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,15 +13,18 @@ from dendroseq.condensed import evenly
 from dendroseq.cuts.clustering import Partition
 from dendroseq.figures import canvas, palette, sidebar
 from dendroseq.figures.canvas import SMALL
-from dendroseq.figures.leaves import leaf_names
+from dendroseq.figures.leaves import leaf_names, plain_names
 from dendroseq.figures.lettering import text_width
 from dendroseq.pairwise.matrix import Matrix
 from dendroseq.study import Study
-from dendroseq.words import LINKAGE_TITLES, counted
+from dendroseq.words import LINKAGE_TITLES, counted, examples
 
 MOST_EXACT = 500
 LANDMARKS = 250
 MOST_PLACED = 6000
+# An outlier is this many times as far from the others as all but a few rows are.
+OUTLYING, FEW, FEW_OF_MANY = 2.5, 5, 0.02
+FEWEST_WITH_OUTLIERS = 12
 
 MARKERS = "os^Dv"  # shapes tell clusters apart in grey print too
 MOST_NAMED = 30
@@ -34,6 +37,7 @@ class Coordinates:
     places: np.ndarray  # len(rows) x 2
     explained: np.ndarray | None  # each axis's share of the variance; None for own coordinates
     landmarks: int | None = None  # how many rows set the axes, if not all
+    outliers: Sequence[int] = ()  # rows that would squeeze all others into one spot
 
 
 def coordinates_of(study: Study, partitions: Sequence[Partition]) -> Coordinates:
@@ -41,9 +45,20 @@ def coordinates_of(study: Study, partitions: Sequence[Partition]) -> Coordinates
     dataset = study.dataset
     leaders = [each.summary.representative[: len(palette.CLUSTERS)] for each in partitions]
     rows = np.unique(np.concatenate([evenly(len(dataset), MOST_PLACED), *leaders]))
+    outlying = _is_outlying(study.matrix, rows)
+    rows, outliers = rows[~outlying], rows[outlying].tolist()
     if dataset.kind == "points" and dataset.numbers.shape[1] <= 2:
-        return Coordinates(rows, _two_columns(dataset.numbers[rows]), None)
-    return principal_coordinates(study.matrix, rows)
+        return Coordinates(rows, _two_columns(dataset.numbers[rows]), None, outliers=outliers)
+    return replace(principal_coordinates(study.matrix, rows), outliers=outliers)
+
+
+def _is_outlying(matrix: Matrix, rows: np.ndarray) -> np.ndarray:
+    if len(rows) < FEWEST_WITH_OUTLIERS:
+        return np.zeros(len(rows), bool)
+    remoteness = np.median(matrix.between(rows[:, None], rows[evenly(len(rows), 50)]), axis=1)
+    few = int(min(len(rows) // 4, max(FEW, FEW_OF_MANY * len(rows))))
+    usual = np.sort(remoteness)[-1 - few]
+    return (remoteness > OUTLYING * usual) & (usual > 0)
 
 
 def principal_coordinates(matrix: Matrix, rows: np.ndarray) -> Coordinates:
@@ -143,9 +158,9 @@ def _draw_points(ax: Axes, study: Study, partition: Partition, coordinates: Coor
         )
         handles.append(Line2D([], [], marker=marker, markersize=4.5, color=colour, linestyle=""))
         if rest and len(partition) > cluster:
-            names.append(f"{cluster} to {len(partition):,} ({records[coloured:].sum():,})")
+            names.append(f"{len(partition) - coloured:,} others ({records[coloured:].sum():,})")
         else:
-            names.append(f"{cluster} ({records[cluster - 1]:,})")
+            names.append(f"{partition.name_of(cluster)} ({records[cluster - 1]:,})")
     sidebar.legend(ax, 10, f"Cluster ({study.noun}s)", handles, names)
 
 
@@ -174,6 +189,8 @@ def _notes(study: Study, coordinates: Coordinates) -> str:
             f", with axes from {coordinates.landmarks} landmarks" if coordinates.landmarks else ""
         )
         notes.append(f"Principal coordinates{axes}.")
-    if len(coordinates.rows) < len(study.dataset):
+    if len(coordinates.rows) + len(coordinates.outliers) < len(study.dataset):
         notes.append(f"A sample of {len(coordinates.rows):,} is shown.")
+    if names := plain_names(study, coordinates.outliers):
+        notes.append(f"Too far from all others to be shown: {examples(names)}.")
     return " ".join(notes)

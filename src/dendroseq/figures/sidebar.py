@@ -14,10 +14,10 @@ from matplotlib.transforms import (
     blended_transform_factory,
 )
 
-from dendroseq.figures.canvas import shifted
+from dendroseq.figures.canvas import SMALL, shifted
 from dendroseq.figures.leaves import Groups
 from dendroseq.figures.lettering import Labels, text_width
-from dendroseq.figures.palette import INK, OTHER
+from dendroseq.figures.palette import INK, MUTED, OTHER
 
 Box = tuple[float, float, float, float]  # left, right, top, bottom
 
@@ -58,7 +58,22 @@ def numbers(
     return right
 
 
-def group_strip(ax: Axes, left: float, right: float, groups: Groups, counts: np.ndarray) -> None:
+def group_strips(
+    ax: Axes, left: float, every: Sequence[Groups], members: Sequence[np.ndarray]
+) -> float:
+    """Side by side, with a line for each list of rows. Returns where they end."""
+    for groups in every:
+        counts = np.array([groups.counts[rows].sum(axis=0) for rows in members])
+        right = left + (16 if (np.count_nonzero(counts, axis=1) > 1).any() else 9)
+        _group_strip(ax, left, right, groups, counts)
+        if len(every) > 1:
+            foot = [((left + right) / 2, len(members) - 0.5)]
+            ax.add_artist(Labels([f" {groups.title}"], foot, beside(ax), SMALL, MUTED, True))
+        left = right + 1.5
+    return left
+
+
+def _group_strip(ax: Axes, left: float, right: float, groups: Groups, counts: np.ndarray) -> None:
     """A bar for each line of `counts`, divided as its records are among the groups."""
     shares = counts / counts.sum(axis=1, keepdims=True) * (right - left)
     ends = left + shares.cumsum(axis=1)
@@ -70,18 +85,22 @@ def group_strip(ax: Axes, left: float, right: float, groups: Groups, counts: np.
     boxes(ax, extents, [groups.colours[group] for group in members])
 
 
-def group_legend(ax: Axes, left: float, groups: Groups) -> None:
-    totals = groups.counts.sum(axis=0).tolist()
-    legend(
-        ax,
-        left,
-        groups.title,
-        [Patch(facecolor=colour, edgecolor=OTHER, linewidth=0.3) for colour in groups.colours],
-        [f"{name} ({total:,})" for name, total in zip(groups.names, totals, strict=True)],
-    )
+def group_legends(ax: Axes, left: float, every: Sequence[Groups]) -> None:
+    """One below the other."""
+    down = 0.0
+    for groups in every:
+        totals = groups.counts.sum(axis=0).tolist()
+        patches = [Patch(facecolor=c, edgecolor=OTHER, linewidth=0.3) for c in groups.colours]
+        names = [f"{name} ({total:,})" for name, total in zip(groups.names, totals, strict=True)]
+        legend(ax, left, groups.title, patches, names, down)
+        down += 1.5 * SMALL * len(names) + 22
 
 
-def legend(ax: Axes, left: float, title: str, handles: Sequence, names: Sequence[str]) -> None:
+def legend(
+    ax: Axes, left: float, title: str, handles: Sequence, names: Sequence[str], down: float = 0
+) -> None:
+    if earlier := ax.get_legend():
+        ax.add_artist(earlier).set_clip_on(False)
     ax.legend(
         handles,
         names,
@@ -90,7 +109,7 @@ def legend(ax: Axes, left: float, title: str, handles: Sequence, names: Sequence
         handleheight=1,
         loc="upper left",
         bbox_to_anchor=(1, 1),
-        bbox_transform=shifted(ax, ax.transAxes, right=left),
+        bbox_transform=shifted(ax, ax.transAxes, right=left, up=-down),
     )
 
 

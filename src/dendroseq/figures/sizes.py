@@ -15,9 +15,7 @@ from dendroseq.words import LINKAGE_TITLES
 def sizes(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figure:
     """Two panels for all cuts: clusters by their number of distinct rows, and rank abundance."""
     ax = canvas.axes_for(ax, 470, 160)
-    ax.set_axis_off()
-    by_size = canvas.axes_for(ax.inset_axes((0, 0, 0.43, 1)), 0, 0)
-    by_rank = canvas.axes_for(ax.inset_axes((0.57, 0, 0.43, 1)), 0, 0)
+    by_size, by_rank = canvas.side_by_side(ax)
     partitions = clustering.partitions
     colours = [palette.GROUPS[index % len(palette.GROUPS)] for index in range(len(partitions))]
 

@@ -211,6 +211,7 @@ def members(job: Job) -> None:
         partition = by_linkage[path.parents[1].name].at(path.parent.name)
         make = found.table if path.name == "members.tsv" else found.group_table
         tables.write_table(make(partition), path)
+    save(job.output("neighbours"), np.array(found.neighbours))
 
 
 def figures(job: Job) -> None:
@@ -237,6 +238,7 @@ def matrix_exports(job: Job) -> None:
 
 
 def summary(job: Job) -> None:
+    from dendroseq.report.explorer import Contents
     from dendroseq.report.notices import notices
     from dendroseq.report.page import write_report
 
@@ -244,8 +246,10 @@ def summary(job: Job) -> None:
     found = outcomes(job.study, job.clusterings, job.queries)
     record["findings"] = list(map(str, found))
     save(job.output("record"), record)
-    page = job.output("report")
-    write_report(job.study, job.clusterings, record, noticed, found, job.outdir, page)
+    kept = [name for name in map(job.in_outdir, job.paths("keep")) if not name.startswith(WORK)]
+    neighbours = mapped(job.path("neighbours"))
+    contents = Contents(job.study, job.clusterings, job.queries, neighbours, kept)
+    write_report(contents, record, noticed, job.outdir, job.output("report"))
 
     wanted = [*job.paths("keep"), *job.paths("output-record"), *job.paths("output-report")]
     current = job.fingerprints.values()

@@ -63,7 +63,7 @@ def fingerprints(given: Settings, found: Found) -> dict[str, str]:
     settings, inputs = settle(given, found.findings), found.inputs
     raw = set() if settings.by_site or found.findings.placing else {"normalize"}
     logistics = {"outdir", "cache", "engine", "chunks", "linkages"}
-    looks = {"label_by", "figure_formats"}
+    looks = {"label_by", "one_page", "figure_formats"}
     clusters = {"cuts", "metadata", "color_by", "previous", "relabel"}
     after_cuts = logistics | looks | {"exports", "query"}
     after_tree = after_cuts | clusters

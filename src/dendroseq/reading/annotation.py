@@ -15,7 +15,7 @@ from dendroseq.reading.dates import DATE_COLUMNS, iso_dates
 from dendroseq.reading.metadata import join_metadata
 from dendroseq.reading.records import Collection
 from dendroseq.settings import Settings
-from dendroseq.words import counted, examples, quoted
+from dendroseq.words import counted, drawable, examples, quoted
 
 # A value runs to the next field, so `organism=Homo sapiens` stays whole.
 _KEY = r"[A-Za-z][\w.-]*"
@@ -27,6 +27,12 @@ _FIELD = re.compile(
     )""",
     re.VERBOSE,
 )
+_TITLED_FIELD = re.compile(r"(.+?)\s*=\s*(\d+)")
+_KINDS_OF_FIELD = {
+    "Date": r"\d{4}-\d\d(-\w\w)?",
+    "Marker": r"(?i)(CO[IX]+\d?|CYTB|ND\dL?|ITS\d?|\d\dS|rbcLa?|matK|D-loop)(-\w+)?",
+    "Accession": r"(EPI_ISL_|[A-Z]{1,2}_?)\d{5,}(\.\d+)?",
+}
 _HEADER_DATE = re.compile(r"(?:date=|\|)(\d{4}-\d\d(-\d\d)?)(?![^|;\s\]])")
 
 
@@ -38,9 +44,15 @@ class Annotation:
     labels: list[str] | None  # from `label_by`
     remarks: list[str]  # such as ids that matched nothing
     choices: list[str] = field(default_factory=list)
-    group_name: str = ""
+    titles: list[str] = field(default_factory=list)  # for each name in `color_by`
     more_groups: dict[str, list[str]] = field(default_factory=dict)  # from its further names
     dates: list[str] | None = None  # ISO 8601
+
+    @property
+    def groupings(self) -> list[tuple[str, list[str]]]:
+        """The title and the values of each name in `color_by`."""
+        every = [self.groups, *self.more_groups.values()] if self.groups else []
+        return list(zip(self.titles or ["Group"], every, strict=False))
 
     @cached_property
     def numbered(self) -> tuple[list[str], np.ndarray]:
@@ -69,14 +81,30 @@ def annotate(dataset: Dataset, settings: Settings) -> Annotation:
         return values
 
     names = [color_by] if color_by and color_by in columns else names  # which may hold a comma
-    groups = {name: look_up("color_by", name) for name in names}
+    groups, titles = {}, []
+    for name in names:
+        titled = None if name in columns else _TITLED_FIELD.fullmatch(name)
+        title, source = titled.groups() if titled else (name, name)
+        groups[title] = look_up("color_by", source)
+        titles.append(_title_of(groups[title], title) if title.isdecimal() else drawable(title))
     labels = look_up("label_by", settings.label_by) if settings.label_by else None
     written = _written_dates(columns, records)
     dates = written and iso_dates(written)
     if written and not dates:
         remarks.append("The dates may have the day or the month first; write them as 2020-01-31.")
-    first = names[0] if names else ""
-    return Annotation(groups.pop(first, None), labels, remarks, choices, first, groups, dates)
+    first = groups.pop(next(iter(groups))) if groups else None
+    return Annotation(first, labels, remarks, choices, titles, groups, dates)
+
+
+def _title_of(values: list[str], number: str) -> str:
+    """For a column or field that has only a number, from what it holds."""
+    given = sorted(set(values) - {""})
+    if taxonomy.species_of([given]):
+        return "Species"
+    for title, pattern in _KINDS_OF_FIELD.items():
+        if 2 * sum(bool(re.fullmatch(pattern, value)) for value in given) > len(given):
+            return title
+    return f"Group (header field {number})"
 
 
 def _written_dates(columns: dict[str, list[str]], records: Records) -> list[str] | None:

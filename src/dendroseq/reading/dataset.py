@@ -118,6 +118,12 @@ class Dataset:
         """Of each row's sequence."""
         return np.fromiter(map(len, self.sequences), np.int64, len(self.sequences))
 
+    @cached_property
+    def named_records(self) -> np.ndarray:
+        """Per row, the record whose id stands for it."""
+        places = {name: record for record, name in enumerate(self.records.ids)}
+        return np.array([places[name] for name in self.names], np.int64)
+
     @property
     def listed(self) -> np.ndarray:
         """The records that were not left out: those with a row, and the placed."""

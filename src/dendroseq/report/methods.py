@@ -73,7 +73,20 @@ def _alignment(study: Study) -> Iterator[str]:
 
 
 def _placing(study: Study) -> Iterator[str]:
-    if len(study.dataset.placed.records):
+    dataset, settings = study.dataset, study.settings
+    if dataset.kind != "sequences":
+        return
+    if settings.most_unknown < 1:
+        vague = sum(
+            "letters are unknown" in dataset.records.notes[k] for k in dataset.placed.records
+        )
+        yield (
+            f"Sequences with more than {settings.max_ambiguous} ambiguous letters, their ends "
+            f"aside, were kept out of the tree ({counted(vague, 'record')})."
+        )
+        if others := len(dataset.placed.records) - vague:
+            yield f"So {_were(others)} {others:,} with too few sites in common with the rest."
+    if len(dataset.placed.records):
         yield (
             "A record outside the tree joined the cluster of its nearest record in the tree if "
             "that was within the cut and no other cluster tied."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.cuts.audit import audit
+from dendroseq.cuts.audit import Audit, audit
 from dendroseq.cuts.clustering import Clustering, History, Partition
 from dendroseq.search.nearest import Queries
 from dendroseq.study import Study, needs_tree
@@ -28,16 +28,28 @@ def outcomes(
         Outcome(
             f"{clustering.linkage}: {_count(study, partition)}",
             [
-                *(_auto(study, clustering) if partition.cut.form == "auto" else ()),
+                *(auto_choice(study, clustering) if partition.cut.form == "auto" else ()),
                 *_stability(partition),
-                *(_labels(study, partition) if study.annotation.groups else ()),
-                *(_identified(queries, partition) if queries else ()),
-                *(_changes(partition.history) if partition.history else ()),
+                *findings(study, partition, queries),
             ],
         )
         for clustering in clusterings
         for partition in clustering.partitions
     ]
+
+
+def findings(
+    study: Study, partition: Partition, queries: Queries | None, with_suspects: bool = True
+) -> Iterator[str]:
+    """On the groups, the queries and the previous run, as far as there are any."""
+    if study.annotation.groups:
+        checked = audit(study, partition)
+        yield _conflicts(study, checked)
+        yield from suspects(study, checked) if with_suspects else ()
+    if queries:
+        yield from _identified(queries, partition)
+    if partition.history:
+        yield from _changes(partition.history)
 
 
 def _count(study: Study, partition: Partition) -> str:
@@ -47,7 +59,7 @@ def _count(study: Study, partition: Partition) -> str:
     return f"{counted(len(partition), 'cluster')} at {partition.cut} ({notes})"
 
 
-def _auto(study: Study, clustering: Clustering) -> Iterator[str]:
+def auto_choice(study: Study, clustering: Clustering) -> Iterator[str]:
     ranking, curve = needs_tree(clustering.ranking), needs_tree(clustering.curve)
     if ranking.clusters and not ranking.places:
         yield f"Only copies form clusters, so each distinct {study.noun} is one."
@@ -80,11 +92,14 @@ def _stability(partition: Partition) -> Iterator[str]:
         yield f"Ties matter: {records} in {counted(int(unstable.sum()), 'unstable cluster')}."
 
 
-def _labels(study: Study, partition: Partition) -> Iterator[str]:
-    checked, names = audit(study, partition), study.annotation.numbered[0]
+def _conflicts(study: Study, checked: Audit) -> str:
     mixed, split = int((checked.groups_in > 1).sum()), int((checked.clusters_of > 1).sum())
     found = f"{counted(mixed, 'mixed cluster')}, {counted(split, 'split group')}"
-    yield f"By {lower_first(study.group_title)}: {found}."
+    return f"By {lower_first(study.group_title)}: {found}."
+
+
+def suspects(study: Study, checked: Audit) -> Iterator[str]:
+    names = study.annotation.numbered[0]
     if len(checked.suspects):
         shown = [
             f"{quoted(study.dataset.records.ids[record])} ({names[checked.groups[record]]} among "

@@ -201,9 +201,13 @@ class Settings:
         None,
         names,
         "The records' groups, to colour and to check: a metadata column, a key=value field of the "
-        "headers, the number of a bar-separated field, species, or a rank. May be a list.",
+        "headers, the number of a bar-separated field (Host=3 gives it a title), species, or a "
+        "rank. May be a list.",
     )
     label_by: str | None = key(None, text, "Name the leaves by such a column or field.")
+    one_page: bool = key(
+        False, boolean, "Fit each dendrogram on a page: beyond 80 leaves, a line per cluster."
+    )
     figure_formats: tuple[str, ...] = key(
         ("png",), several(choice("png", "svg", "pdf")), "Any of png, svg, pdf."
     )
@@ -228,6 +232,11 @@ class Settings:
     def tree_linkages(self) -> tuple[str, ...]:
         """Those that get a tree."""
         return tuple(name for name in self.linkages if self.tree and name in TREE_LINKAGES)
+
+    @property
+    def network_cuts(self) -> tuple[Cut, ...]:
+        """Those at which the links of min are drawn."""
+        return tuple(cut for cut in self.cuts if cut.is_threshold and "min" in self.tree_linkages)
 
     @property
     def most_unknown(self) -> float:
