@@ -38,8 +38,8 @@ from dendroseq.settings.conflicts import (
     identities_as_edits,
 )
 from dendroseq.study import Distances, Study, needs_tree
-from dendroseq.trees.chain import working_bytes
 from dendroseq.trees.linkage import build_tree
+from dendroseq.trees.slots import working_bytes
 
 
 def read(settings: Settings, data: Any = None) -> tuple[Settings, Dataset]:

@@ -11,7 +11,7 @@ import dendroseq
 from dendroseq.condensed import pair_count
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.pairwise.matrix import Matrix, Scale
-from dendroseq.trees import chain
+from dendroseq.trees import chain, slots
 from dendroseq.trees.linkage import build_tree
 
 SCIPY_NAMES = {"min": "single", "max": "complete", "mean": "average"}
@@ -196,3 +196,10 @@ def test_a_mirror_changes_no_tree(method, dtype):
     assert chain.is_mirrored(2300, d.itemsize)
     expected = dendroseq.linkage(d.astype(np.uint32), method, sizes)
     np.testing.assert_array_equal(dendroseq.linkage(d, method, sizes), expected)
+
+
+def test_a_mirror_that_would_not_fit_is_done_without(monkeypatch):
+    monkeypatch.setattr(slots, "machine_memory", lambda: 16e9)
+    assert slots.working_bytes(100_000, 1) == pytest.approx(7.5e9, rel=0.01)
+    monkeypatch.setattr(slots, "machine_memory", lambda: 8e9)
+    assert slots.working_bytes(100_000, 1) == 2.5e9

@@ -1,16 +1,17 @@
-"""What lies nearest to each row, and to each group of `color_by`. No cut changes either."""
+"""How far each row is from its nearest and its representative, and each group from the others."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from dendroseq.compiling import compiled, helper, uint64
+from dendroseq.cuts.clustering import Partition
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.search.components import Components
 from dendroseq.search.near_pairs import pairs_within
-from dendroseq.search.nearest import nearest_others
+from dendroseq.search.nearest import nearest_others, to_rows
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.study import Study
 from dendroseq.trees.rows import Rows, read_row, rows_of
@@ -48,6 +49,15 @@ def row_gaps(study: Study, threads: int) -> Gaps:
         ]
     found = distances.between(rows, np.where(nearest == LEFT_OUT, rows, nearest))
     return Gaps(nearest, np.where(nearest == LEFT_OUT, np.nan, found), np.zeros(len(rows)))
+
+
+def to_representatives(study: Study, partition: Partition, threads: int = 1) -> np.ndarray:
+    """The distance of each row to its own, and then that of each placed sequence, or NaN."""
+    dataset, seeds = study.dataset, np.append(LEFT_OUT, partition.summary.representative)
+    return np.append(
+        study.distances.between(np.arange(len(dataset)), seeds[partition.labels]),
+        to_rows(dataset, dataset.placed, seeds[partition.placed], study.settings, threads),
+    )
 
 
 def group_gaps(study: Study, threads: int) -> Gaps:

@@ -11,12 +11,12 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from dendroseq.cuts.clustering import Partition
+from dendroseq.cuts.neighbours import to_representatives
 from dendroseq.exports.text import as_words, create
 from dendroseq.pairwise.matrix import Scale
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import ambiguous_count, reverse_complement
-from dendroseq.search.nearest import to_rows
 from dendroseq.settings import Settings
 from dendroseq.study import Study
 
@@ -92,11 +92,7 @@ def _identities(study: Study, partition: Partition) -> list[float]:
     """With its representative: of each row, and then of each placed sequence."""
     dataset, settings = study.dataset, study.settings
     seeds = partition.summary.representative[np.append(partition.labels, partition.placed) - 1]
-    n = len(dataset)
-    distances = np.append(
-        study.distances.between(np.arange(n), seeds[:n]),
-        to_rows(dataset, dataset.placed, seeds[n:], settings),
-    )
+    distances = to_representatives(study, partition)
     if not settings.normalize:
         lengths = Pairs(dataset.sequences + dataset.placed.sequences).lengths
         scale = Scale(lengths, 1, 0) if settings.by_site else Scoring.of(settings).scale(lengths)

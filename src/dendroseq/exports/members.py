@@ -8,7 +8,7 @@ import numpy as np
 
 from dendroseq.cuts.audit import Audit, audit
 from dendroseq.cuts.clustering import Partition
-from dendroseq.cuts.neighbours import Gaps, group_gaps, row_gaps
+from dendroseq.cuts.neighbours import Gaps, group_gaps, row_gaps, to_representatives
 from dendroseq.exports.tables import Table, unless
 from dendroseq.exports.text import by_row, pick
 from dendroseq.pairwise.matrix import within
@@ -31,11 +31,7 @@ class Members:
         study, dataset = self.study, self.study.dataset
         records, listed, placed = dataset.records, dataset.listed, dataset.placed
         seeds = np.append(LEFT_OUT, partition.summary.representative)
-        to_seed = dataset.per_record(
-            study.distances.between(np.arange(len(dataset)), seeds[partition.labels]),
-            to_rows(dataset, placed, seeds[partition.placed], study.settings, self.threads),
-            0,
-        )[listed]
+        to_seed = to_representatives(study, partition, self.threads)[dataset.held[listed]]
         clusters = partition.of_records(dataset)[listed]
         nearest, to_nearest = (column[listed] for column in self.neighbours)
         ids, notes = pick(records.ids, listed), [""] * len(listed)

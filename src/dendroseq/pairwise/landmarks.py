@@ -24,7 +24,7 @@ ORDERING_AXES = 12
 
 
 def choose(pairs: Pairs) -> np.ndarray:
-    """Landmarks of all lengths; none where they would not repay their cost."""
+    """Landmarks of all the usual lengths; none where they would not repay their cost."""
     lengths = pairs.lengths
     short, long = np.sort(lengths)[[len(lengths) // 10, -1 - len(lengths) // 10]]
     if short < SHORTEST or long > UNEVEN * short or pairs.cells < FEWEST_CELLS * len(lengths):
@@ -32,8 +32,9 @@ def choose(pairs: Pairs) -> np.ndarray:
     # Between two lists, about half of the distances to landmarks are wanted for nothing else.
     partners = len(pairs) / len(lengths) / (6 if pairs.split else 1)
     count = min(MOST_LANDMARKS, ROWS * round(2 * partners**0.5 / ROWS))
-    places = np.linspace(0, len(lengths), count + 2).astype(int)[1:-1]
-    return lengths.argsort(kind="stable")[places].astype(np.int32)
+    usual = np.flatnonzero((lengths <= UNEVEN * short) & (UNEVEN * lengths >= long))
+    places = np.linspace(0, len(usual), count + 2).astype(int)[1:-1]
+    return usual[lengths[usual].argsort(kind="stable")[places]].astype(np.int32)
 
 
 def embed(distances: np.ndarray, landmarks: np.ndarray) -> np.ndarray:

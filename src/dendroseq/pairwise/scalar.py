@@ -1,5 +1,6 @@
 """The `rapidfuzz` engine: a pair at a time, with nothing to compile."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
 from typing import Any
@@ -8,7 +9,6 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist, cpdist
 
-from dendroseq.machine import in_threads
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.letters import reverse_complement
@@ -46,11 +46,13 @@ def each(
     a, b = (np.fromiter(map(len, side), np.int64, len(side)) for side in (first, second))
     lopsided = np.maximum(a, b) > LOPSIDED * np.maximum(np.minimum(a, b), LONG)
 
-    def shorter_first(k: int) -> int:
+    against: dict[bytes, list[tuple[int, bytes]]] = defaultdict(list)
+    for k in np.flatnonzero(lopsided).tolist():
         shorter, longer = sorted((first[k], second[k]), key=len)
-        return _on_strands(cdist, [shorter], [longer], scoring, None, 1).item()
-
-    found[lopsided] = [*in_threads(shorter_first, np.flatnonzero(lopsided).tolist(), threads)]
+        against[longer].append((k, shorter))
+    for longer, partners in against.items():
+        places, shorters = map(list, zip(*partners, strict=True))
+        found[places] = _on_strands(cdist, shorters, [longer], scoring, None, threads)[:, 0]
     waiting, band = np.flatnonzero(~lopsided), max(likely, 1)
     while len(waiting):
         ours, theirs = ([side[k] for k in waiting.tolist()] for side in (first, second))

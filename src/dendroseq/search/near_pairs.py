@@ -9,13 +9,13 @@ import numpy as np
 
 from dendroseq.compiling import compiled, int32
 from dendroseq.machine import in_threads
+from dendroseq.pairwise.aligner import MOST_TILES, Aligner, groups
 from dendroseq.pairwise.engines import check, compute
 from dendroseq.pairwise.kernel.panel import NOBODY, Panels
 from dendroseq.pairwise.kernel.vectors import LANES, ROWS
 from dendroseq.pairwise.matrix import Links, within
 from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
-from dendroseq.pairwise.simd import MOST_TILES, Aligner, groups
 from dendroseq.search.joins import join
 from dendroseq.search.seeds import GROUPS, SeedFilter
 from dendroseq.search.thresholds import Thresholds

@@ -12,6 +12,7 @@ SEQUENCE_KEYS = (
     *("distance", "reference", "min_overlap", "max_ambiguous", "query"),
     *("counts", "sequence_column", "count_column", "phred"),
 )
+HARMLESS = {"distance": "edit", "strand": "plus", "ambiguous": "literal"}  # for any kind of input
 # Normalized distances that unrelated sequences of one length come close to or stay below.
 UNRELATED_DNA, UNRELATED_PROTEIN = Fraction("0.6"), Fraction("0.8")
 
@@ -120,7 +121,10 @@ def _keys_that_need_sequences(settings: Settings) -> Iterator[str]:
     if settings.preset:
         yield f"preset: {remedy}; drop it"
     for name in SEQUENCE_KEYS:
-        if getattr(settings, name) not in (KEYS[name].default, "edit", "plus", "literal"):
+        if getattr(settings, name) not in (
+            KEYS[name].default,
+            HARMLESS.get(name, KEYS[name].default),
+        ):
             yield f"{name}: {remedy}; drop it"
     for cut in settings.cuts:
         if cut.form == "identity":
