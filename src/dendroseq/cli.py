@@ -41,7 +41,8 @@ def main() -> None:
 
 def _with_values(words: list[str]) -> list[str]:
     """A flag such as --normalize means true, unless the next word says yes or no."""
-    switches = {f"--{name}" for name, key in KEYS.items() if key.type is bool}
+    names = [name for name, key in KEYS.items() if key.type is bool]
+    switches = {f"--{name.replace('_', between)}" for name in names for between in "_-"}
     answers = {*BOOLEANS, *BOOLEANS.values()}
     return [
         f"{word}=true" if word in switches and following.lower() not in answers else word

@@ -90,7 +90,7 @@ class Study:
         total, rows = counted(self.clustered, self.noun), len(self.dataset)
         total += f", {rows:,} distinct" * (rows < self.clustered)
         placed = len(self.dataset.placed.records)
-        return total + f", and {placed:,} outside the tree" * bool(placed)
+        return total + f", and {placed:,} more outside the tree" * bool(placed)
 
     @property
     def distance_title(self) -> str:

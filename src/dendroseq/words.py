@@ -1,6 +1,7 @@
 """Counts, lists and amounts as they appear in messages and figures."""
 
 from collections.abc import Sequence
+from decimal import ROUND_CEILING, Context
 
 SHOWN = 3
 WIDTH = 60
@@ -30,6 +31,16 @@ def examples(texts: Sequence[str], shown: int = SHOWN) -> str:
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def cut_between(low: float, high: float) -> str:
+    """`low`, rounded up to few digits but still below `high`. As a cut, it includes `low` alone."""
+    for digits in range(4, 18):
+        # Just under `low`, or a float's last bit could raise 0.03 to 0.03001.
+        rounded = Context(digits, ROUND_CEILING).create_decimal_from_float(low * (1 - 1e-13))
+        if rounded < high:
+            break
+    return f"{rounded.normalize():f}"
 
 
 def size_in_words(size: float) -> str:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from figures.studies import chain, made_up
+from figures.analyses import chain, made_up
 from scipy.cluster import hierarchy
 
 from dendroseq.figures.collapse import collapse

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from figures.studies import AWKWARD, analyse, chain, made_up, texts, without_tree
+from figures.analyses import AWKWARD, analyse, chain, made_up, texts, without_tree
 from matplotlib.figure import Figure
 from oracles import families
 from PIL import Image

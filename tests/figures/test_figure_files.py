@@ -4,7 +4,7 @@ import sys
 import matplotlib as mpl
 import numpy as np
 import pytest
-from figures.studies import AWKWARD, analyse, draw_all, without_tree
+from figures.analyses import AWKWARD, analyse, draw_all, without_tree
 from PIL import Image
 
 from dendroseq.figures.curve import curve

@@ -1,7 +1,7 @@
 import random
 
 import numpy as np
-from figures.studies import AWKWARD, analyse, texts
+from figures.analyses import AWKWARD, analyse, texts
 from oracles import families
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import squareform

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from figures.studies import AWKWARD, EIGHT_POINTS, analyse, study_of, texts, without_tree
+from figures.analyses import AWKWARD, EIGHT_POINTS, analyse, study_of, texts, without_tree
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from oracles import families, random_dna

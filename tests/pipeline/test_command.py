@@ -166,7 +166,13 @@ def test_paths_mean_what_they_mean_to_the_system(tmp_path):
     write_fasta(tmp_path / "sub/x.fa", ["ACGT", "AGGT"], prefix="right")
     (tmp_path / "sub/about.csv").write_text("id,place\nright0,Chile\n")
     keys = {"metadata": "link/../about.csv", "outdir": "link/../out", "cache": "link/../cache"}
-    run(tmp_path, "--normalize", "link/../x.fa", *(f"--{k}={v}" for k, v in keys.items()))
+    run(
+        tmp_path,
+        "--normalize",
+        "--one-page",
+        "link/../x.fa",
+        *(f"--{k}={v}" for k, v in keys.items()),
+    )
     assert table(tmp_path / "sub/out/sequences.tsv")["id"].tolist() == ["right0", "right1"]
     assert record(tmp_path / "sub/out")["settings"]["normalize"]
     assert {path.name for path in tmp_path.iterdir()} == {"sub", "link", "x.fa"}

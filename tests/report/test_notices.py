@@ -1,6 +1,8 @@
 import random
+import re
 
-from figures.studies import AWKWARD, analyse, study_of
+import pytest
+from figures.analyses import AWKWARD, analyse, study_of
 from oracles import families, random_dna
 
 from dendroseq import cluster
@@ -95,3 +97,14 @@ def test_the_first_screen_advises_a_linkage():
     rng = random.Random(0)
     unrelated = first_screen([random_dna(rng, 100) for _ in range(40)])
     assert unrelated.headline == "No cluster structure was found"
+
+
+@pytest.mark.parametrize("keys", [{}, {"cuts": "90%"}, {"normalize": True}])
+def test_a_quoted_cut_gives_the_clusters_that_it_is_quoted_for(keys):
+    sequences = families(random.Random(2), 40, 200, 9, founders=4)
+    result = cluster(sequences, linkages="mean", **keys)
+    said = " ".join([*first_screen(sequences, linkages="mean", **keys).sure, *result.findings])
+    cuts = re.findall(r"(?:Any cut from|\), at) ([\d.]*\d%?)", said)
+    assert len(cuts) == 2 - ("cuts" in keys)
+    for cut in cuts:
+        assert len(result.summary(cut=cut)) == len(result.summary()) == 4

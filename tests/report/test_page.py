@@ -3,13 +3,15 @@
 import csv
 import random
 import shutil
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from figures.studies import AWKWARD, analyse, draw_all
+from figures.analyses import AWKWARD, analyse, draw_all
 from oracles import families, masked
 
 from dendroseq import cluster
@@ -266,7 +268,7 @@ def test_search_gives_the_very_record(opened):
     assert (facts(page)["Group"], facts(page)["Identical to"]) == ("China", "ASV_1720")
     page.wait_for_selector("#tree text:text-is('ASV_1 and 1 identical')")
     page.fill("#search", "ASV_1x")
-    assert " at 1;" in facts(page)["Nearest"]
+    assert "at 1;" in facts(page)["Nearest"]
     page.fill("#search", "tiny")
     assert facts(page)["Note"] == "left out: shorter than min_length 5"
     assert "shorter than min_length 5" in page.inner_text("#left-out")
@@ -300,7 +302,7 @@ def test_a_cluster_tells_what_the_tables_do(opened, tmp_path):
         assert copied(page).split() == own.index.tolist()
     page.click("#summaries [data-record=q]")
     assert facts(page)["Cluster"].startswith(f"{members.name['q']},")
-    assert facts(page)["Nearest"].startswith(f"{members.nearest['q']} at 1")
+    assert facts(page)["Nearest"].startswith(f"{members.nearest['q']}at 1")
     page.fill("#search", "far")
     assert facts(page)["Cluster"] == "none: nothing is within the cut"
     assert len(downloaded(page)) == 1 + len(sequences)
@@ -393,3 +395,21 @@ def test_dark_and_high_contrast(opened):
     assert dark != light == ink()
     page.select_option("#theme", "contrast")
     assert ink() == "rgb(255, 255, 255)"
+
+
+def test_names_from_a_previous_run(opened, tmp_path):
+    old = {"a": "AAAAAAAA", "b": "AAAAAAAC", "c1": "GGGGGGGG"}
+    given = tmp_path / "old.fa"
+    given.write_text("".join(f">{name}\n{letters}\n" for name, letters in old.items()))
+    earlier = ["--cuts", "1", "--linkages", "min", "--cache", tmp_path / "cache"]
+    command = [sys.executable, "-m", "dendroseq", "run", given, "-o", tmp_path / "old", *earlier]
+    subprocess.run(command, check=True, capture_output=True)
+    new = old | {"d": "GGGGGGGT", "e": "GGGGGGTT"}
+    result = cluster(new, cuts=1, linkages="min", previous=tmp_path / "old")
+    page = opened(result.study, result.clusterings)
+    assert downloaded(page)[:2] == [["id", "1", "name"], ["a", "2", "C1"]]
+    page.fill("#search", "C2")
+    page.press("#search", "Enter")
+    assert (facts(page)["Records"], facts(page)["Since last time"]) == ("3", "grew; was C2")
+    page.fill("#cut", "0")
+    assert page.inner_text("#clusters tbody td >> nth=0") == "No. 1"

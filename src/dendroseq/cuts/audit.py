@@ -43,7 +43,8 @@ def audit(study: Study, partition: Partition) -> Audit:
     own, outnumbering = sizes[cell], sizes[of_cluster]
     mixed, split = outnumbering > own, sizes[of_group] > own
     are_taxa = (mixed | split).sum() <= MOST_CONFLICTS * counts.sum()
-    suspected = counts & (outnumbering >= 2 * own) & (split | (own == 1))
+    has_majority = 2 * outnumbering > np.bincount(clusters, counts)[clusters]
+    suspected = counts & has_majority & (outnumbering >= 2 * own) & (split | (own == 1))
     suspects = np.flatnonzero(suspected & are_taxa).tolist()
     main = cell_groups[of_cluster]
     suspects = [k for k in suspects if _contradicts(names[groups[k]], names[main[k]])]

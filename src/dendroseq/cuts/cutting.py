@@ -21,6 +21,7 @@ from dendroseq.trees.groups import groups_after, groups_at, lifetimes, merges_wi
 from dendroseq.trees.linkage import build_tree
 
 SIDE_BY_SIDE = 4000  # rows, up to which each thread takes a component of its own
+IN_PYTHON = 256  # up to which most of the time is Python's, so that one thread takes them all
 
 
 def cut_tree(study: Study, linkage: str, tree: np.ndarray, threads: int = 1) -> Clustering:
@@ -107,9 +108,11 @@ def cut_components(
         waiting += matrices
         _cut_twosomes(study, components[-1], heights, spreads, standings)
     large = sum(len(members) > SIDE_BY_SIDE for members, _ in waiting)
+    small = len(waiting) - sum(len(members) <= IN_PYTHON for members, _ in waiting)
     for inside in waiting[:large]:
         cut_inside(inside, threads)
-    for _ in in_threads(cut_inside, waiting[large:], threads):
+    shares = [waiting[small:], *([inside] for inside in waiting[large:small])]
+    for _ in in_threads(lambda share: [*map(cut_inside, share)], shares, threads):
         pass
     levels = [heights.index(float(cut.height)) for cut in settings.cuts]
     partitions = [

@@ -176,7 +176,7 @@ def distances_along_x(ax: Axes, study: Study, largest: float, crowded: bool = Fa
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole))
         return title
     ax.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
-    ticks = square_root_ticks(largest)
+    ticks = square_root_ticks(largest, whole)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     return f"{title}, square-root scale"
 

@@ -115,18 +115,27 @@ def _draw_sidebar(
     members = [layout.order[tip.start : tip.stop] for tip in outline.tips]
     groups = groups_of(study)
     left = sidebar.group_strips(ax, 2, groups, members)
-    right = _draw_names(ax, left + 2.5, study, members) + 5
+    right = _draw_names(ax, left + 2.5, study, partition, members) + 5
     right = _draw_clusters(ax, left, right, partition, members)
     sidebar.group_legends(ax, right + 14, groups)
 
 
-def _draw_names(ax: Axes, left: float, study: Study, members: list[np.ndarray]) -> float:
+def _draw_names(
+    ax: Axes, left: float, study: Study, partition: Partition, members: list[np.ndarray]
+) -> float:
     """In a collapsed tree, each line's records and its most abundant leaf. Returns their end."""
     leaders = [int(rows[study.dataset.sizes[rows].argmax()]) for rows in members]
     if len(members) == len(study.dataset):
         return sidebar.column(ax, left, list(enumerate(leaf_names(study, leaders))), SMALL)
-    records = record_counts(study)
-    counts = [(line, f"{records[rows].sum():,}") for line, rows in enumerate(members)]
+    records, sizes = record_counts(study), np.bincount(partition.labels)[1:]
+    placed = partition.summary.records - np.bincount(partition.labels, records)[1:].astype(int)
+
+    def count(rows: np.ndarray) -> int:
+        """A line that holds all of a cluster counts its placed records too, as the tables do."""
+        whole = np.bincount(partition.labels[rows] - 1, minlength=len(sizes)) == sizes
+        return records[rows].sum() + placed[whole].sum()
+
+    counts = [(line, f"{count(rows):,}") for line, rows in enumerate(members)]
     header = sidebar.column(ax, left, [(TOP_LINE, "Count")], SMALL, MUTED)
     left = sidebar.numbers(ax, left, header, counts, SMALL) + 8
     if (

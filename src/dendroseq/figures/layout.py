@@ -68,11 +68,13 @@ def is_crowded(tree: np.ndarray, end: float) -> bool:
     return bool(len(tree) >= 20 and np.median(tree[:, 2]) < 0.1 * end)
 
 
-def square_root_ticks(end: float) -> list[float]:
+def square_root_ticks(end: float, whole: bool = False) -> list[float]:
     """The roundest numbers that have room on a square-root axis."""
     ticks, top = [0.0], floor(log10(end))
     for digit, power in product((1, 5, 2, 3, 4), range(top, top - 3, -1)):
         tick = float(f"{digit}e{power}")
-        if tick <= end and all(abs(sqrt(tick) - sqrt(t)) > 0.11 * sqrt(end) for t in ticks):
+        if whole <= tick <= end and all(
+            abs(sqrt(tick) - sqrt(t)) > 0.11 * sqrt(end) for t in ticks
+        ):
             ticks.append(tick)
     return sorted(ticks)

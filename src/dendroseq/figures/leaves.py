@@ -1,6 +1,6 @@
 """A leaf is a row, which may stand for several records: its name, and the groups that it holds."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -30,14 +30,15 @@ def record_counts(study: Study) -> np.ndarray:
 
 def plain_names(study: Study, rows: Iterable[int]) -> list[str]:
     """Each row's id, or else all that `label_by` calls its records."""
-    rows = list(rows)
-    labels: dict[int, set[str]] = {row: set() for row in rows}
-    if study.annotation.labels:
-        of_record = zip(study.dataset.records.rows.tolist(), study.annotation.labels, strict=True)
-        for row, label in of_record:
-            if label and row in labels:
-                labels[row].add(label)
-    return [drawable(_few(sorted(labels[row])) or study.dataset.names[row]) for row in rows]
+    names = study.dataset.names
+    labels: dict[int, set[str]] = defaultdict(set)
+    of_records = zip(
+        study.dataset.records.rows.tolist(), study.annotation.labels or (), strict=False
+    )
+    for row, label in of_records:
+        if label:
+            labels[row].add(label)
+    return [drawable(_few(sorted(labels[row])) if row in labels else names[row]) for row in rows]
 
 
 def leaf_names(study: Study, rows: Iterable[int]) -> list[str]:

@@ -77,7 +77,9 @@ def explorer_data(contents: Contents) -> dict[str, Any] | None:
         "records": _records(contents, shown),
         "groupings": _groupings(study, shown),
         "samples": _samples(contents),
-        "linkages": {each.linkage: _linkage(each) for each in contents.clusterings},
+        "linkages": {
+            each.linkage: _linkage(each, study.whole_distances) for each in contents.clusterings
+        },
     }
 
 
@@ -142,7 +144,7 @@ def _samples(contents: Contents) -> dict[str, Any] | None:
     return {"names": names} | {name: part.tolist() for name, part in parts.items()}
 
 
-def _linkage(clustering: Clustering) -> dict[str, Any]:
+def _linkage(clustering: Clustering, whole: bool) -> dict[str, Any]:
     found = {
         "title": LINKAGE_TITLES[clustering.linkage],
         "cuts": [_cut(each, with_labels=clustering.tree is None) for each in clustering.partitions],
@@ -154,7 +156,7 @@ def _linkage(clustering: Clustering) -> dict[str, Any]:
         "children": lay_out(tree).children,
         "heights": tree[:, 2].tolist(),
         "reach": 1.03 * end,
-        "squareRootTicks": square_root_ticks(end) if is_crowded(tree, end) else None,
+        "squareRootTicks": square_root_ticks(end, whole) if is_crowded(tree, end) else None,
     }
 
 

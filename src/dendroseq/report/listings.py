@@ -24,7 +24,7 @@ from dendroseq.words import lower_first
 LISTED = 50
 CLUSTERS_BY_SAMPLE = 8
 SHOWN_IN_A_CELL = 5
-CHANGES = ("merged", "split", "new", "grew", "shrank", "gone")  # the most telling first
+CHANGES = ("merged", "split", "grew", "new", "shrank", "gone")  # the most telling first
 
 
 class Link(NamedTuple):

@@ -28,13 +28,14 @@ def methods(study: Study, clusterings: Sequence[Clustering], versions: Mapping[s
         [
             f"We clustered {counted(len(study.dataset.listed), study.noun)} "
             f"with dendroseq {versions['dendroseq']}.",
-            *study.choices,
             *_selection(study),
             *_alignment(study),
             *_distances(study.settings),
             *_clusters(study, clusterings),
             *_placing(study),
             f"The analysis used {listed(software)}.",
+            *["It settled these points from the input:"] * bool(study.choices),
+            *study.choices,
         ]
     )
 
@@ -85,12 +86,14 @@ def _placing(study: Study) -> Iterator[str]:
             f"aside, were kept out of the tree ({counted(vague, 'record')})."
         )
         if others := len(dataset.placed.records) - vague:
-            yield f"So {_were(others)} {others:,} with too few sites in common with the rest."
+            yield f"So were fragments and others that share too little with the rest ({others:,})."
     if len(dataset.placed.records):
         yield (
             "A record outside the tree joined the cluster of its nearest record in the tree if "
             "that was within the cut and no other cluster tied."
         )
+    if settings.query:
+        yield "Each query got the cluster of its nearest record, if that was within the cut."
 
 
 def _distances(settings: Settings) -> Iterator[str]:
@@ -164,7 +167,7 @@ def _clusters(study: Study, clusterings: Sequence[Clustering]) -> Iterator[str]:
 
 def _place(cut: Cut) -> str:
     return {
-        "auto": "where the mean silhouette most exceeded what chance gives",
+        "auto": "at the mean silhouette that was best beside chance",
         "count": f"by the number of clusters ({cut})",
         "identity": f"at {cut} identity (inclusive)",
         "distance": f"at a distance of {cut} (inclusive)",

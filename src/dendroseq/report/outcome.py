@@ -9,7 +9,7 @@ from dendroseq.cuts.audit import Audit, audit
 from dendroseq.cuts.clustering import Clustering, History, Partition
 from dendroseq.search.nearest import Queries
 from dendroseq.study import Study, needs_tree
-from dendroseq.words import SHOWN, counted, listed, lower_first, quoted
+from dendroseq.words import SHOWN, counted, cut_between, listed, lower_first, quoted
 
 
 class Outcome(NamedTuple):
@@ -61,6 +61,9 @@ def _count(study: Study, partition: Partition) -> str:
 
 def auto_choice(study: Study, clustering: Clustering) -> Iterator[str]:
     ranking, curve = needs_tree(clustering.ranking), needs_tree(clustering.curve)
+    if len(study.dataset) == 1:
+        yield f"There is no cluster structure, with only one {study.row_noun}."
+        return
     if ranking.clusters and not ranking.places:
         yield f"Only copies form clusters, so each distinct {study.noun} is one."
         return
@@ -69,9 +72,8 @@ def auto_choice(study: Study, clustering: Clustering) -> Iterator[str]:
         for place, clusters in zip(ranking.places, ranking.clusters, strict=True)
     ]
     if cuts:
-        chosen = (
-            f"The best cut by silhouette is {cuts[0]}, at {curve.heights[ranking.places[0]]:.4g}"
-        )
+        low, high = np.append(curve.heights, np.inf)[ranking.places[0] :][:2]
+        chosen = f"The best cut by silhouette is {cuts[0]}, at {cut_between(low, high)}"
         yield chosen + f"; next come {listed(cuts[1:])}" * (len(cuts) > 1) + "."
         return
     chance = "chance would"

@@ -1,6 +1,7 @@
 """The report's first screen: what was found, by which linkage, how sure, and what needs a look."""
 
 from collections.abc import Iterator, Sequence
+from decimal import ROUND_FLOOR, Context, Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from dendroseq.report.explorer import Contents
 from dendroseq.report.outcome import auto_choice, findings, suspects
 from dendroseq.search.nearest import UNPLACED
 from dendroseq.study import Study
-from dendroseq.words import LINKAGE_TITLES, counted, examples, listed, lower_first
+from dendroseq.words import LINKAGE_TITLES, counted, cut_between, examples, listed, lower_first
 
 MEANINGS = {
     "min": "joins whatever a chain of close pairs connects",
@@ -43,12 +44,14 @@ def overview(contents: Contents, notices: list[str]) -> Overview:
     partition = advised.partitions[0]
     flat = partition.cut.form == "auto" and advised.ranking and not advised.ranking.clusters
     headline = f"{len(study.dataset.listed):,} {study.noun}s form {partition.census}"
-    if len(study.dataset.listed) == 1:
-        headline = f"There is only one {study.noun}"
+    if flat:
+        headline = "No cluster structure was found"
+    if len(study.dataset) == 1 and not study.dataset.placed.sequences:
+        headline = f"There is only one {study.row_noun}"
     return Overview(
         advised.linkage,
         str(partition.cut),
-        "No cluster structure was found" if flat else headline,
+        headline,
         []
         if flat
         else [
@@ -121,8 +124,13 @@ def _sure(study: Study, clustering: Clustering) -> Iterator[str]:
 
 def _range_of_cuts(partition: Partition) -> Iterator[str]:
     low, high = partition.summary.formed_at.max(), np.fmin.reduce(partition.summary.merges_at)
-    if low < high:
-        yield f"Any cut from {low:.4g} to below {high:.4g} gives the same clusters."
+    if not low < high:
+        return
+    start = cut_between(low, high)
+    end = f"{Context(max(4, len(start.strip('0.'))), ROUND_FLOOR).create_decimal(f'{high:.12g}'):f}"
+    if partition.cut.form == "identity":
+        start, end = (f"{(100 - 100 * Decimal(bound)).normalize():f}%" for bound in (start, end))
+    yield f"Any cut from {start} until just before {end} gives the same clusters."
 
 
 def _advice(study: Study, clusterings: Sequence[Clustering], advised: Clustering) -> Iterator[str]:

@@ -20,8 +20,8 @@ const clusterLink = (actions, cluster) =>
 
 /** The first few of some records, each a link. */
 function someOf(actions, found) {
-  const links = found.slice(0, 5).flatMap((record, k) => [k ? ", " : "", recordLink(actions, record)]);
-  return [...links, ...(found.length > 5 ? [` and ${whole(found.length - 5)} more`] : [])];
+  const lines = found.slice(0, 5).map((record) => element("div", {}, recordLink(actions, record)));
+  return [...lines, ...(found.length > 5 ? [`and ${whole(found.length - 5)} more `] : [])];
 }
 
 /** Such as `China (12), France (3)`, from pairs of a name and an amount. */
@@ -76,7 +76,7 @@ function nearestOf(actions, record, outside) {
   if (!(nearest[0] >= 0)) return data.complete && "none is known";
   const groups = data.groupings.slice(0, 1).map((each) => tally(nearest.map((k) => [textOf(each, k), 1])));
   const distance = rounded(outside ? outside.distance : records.toNearest[record]);
-  return [...someOf(actions, nearest), [` at ${distance}`, ...groups].filter(Boolean).join("; ")];
+  return [...someOf(actions, nearest), [`at ${distance}`, ...groups].filter(Boolean).join("; ")];
 }
 
 export function aboutCluster(state, actions, cluster) {

@@ -19,6 +19,7 @@ let typing = { text: "", before: "" }; // the box's text, and the cut from befor
 function setLinkage(name, cut = state.cut?.name) {
   state.linkage = layOut(name);
   $("linkage").value = name;
+  if ($("advice")) $("advice").hidden = $("advice").dataset.linkage === name;
   $("drawing").hidden = !state.linkage.children;
   setCut(readCut(state.linkage, cut ?? "").problem ? state.linkage.cuts[0].name : cut);
   view.zoom(0);
@@ -141,21 +142,23 @@ function follow(button) {
   setLinkage(linkage, at);
   if (record !== undefined) openRecord(data.records.ids.indexOf(record));
   else if (cluster > 0) openCluster(state.clusters.list[cluster - 1]);
+  history.pushState(null, ""); // so that Back returns to the link
   $("explore").scrollIntoView();
   $($("details").hidden ? "linkage" : "details").focus({ preventScroll: true });
 }
 
-/** In the form of clusters.tsv. */
+/** In the form of clusters.tsv; with the names too, where those differ from the numbers. */
 function table() {
   // A spreadsheet would run a cell that starts like a formula.
   const asText = (id) => (/^\s*[=+\-@]/.test(id) ? `'${id}` : id);
   const quoted = (cell) => (/["\t\n\r]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const { ids, held } = data.records;
+  const cells = ({ number, name } = {}) => [number, ...(state.cut.names ? [name] : [])].join("\t");
   const line = (id, record) =>
     held[record] === LEFT_OUT || isQuery(record)
       ? ""
-      : `${quoted(asText(id))}\t${state.clusters.of(held[record])?.number ?? ""}\n`;
-  return `id\t${state.cut.name}\n${ids.map(line).join("")}`;
+      : `${quoted(asText(id))}\t${cells(state.clusters.of(held[record]))}\n`;
+  return `id\t${cells({ number: state.cut.name, name: "name" })}\n${ids.map(line).join("")}`;
 }
 
 function beforePrint() {
@@ -179,7 +182,7 @@ export function explore() {
   }
   $("search").oninput = find;
   $("search").onkeydown = ({ key, shiftKey }) => {
-    if (key === "Enter") goToMatch(current + (shiftKey ? -1 : 1));
+    if (key === "Enter" && current >= 0) goToMatch(current + (shiftKey ? -1 : 1));
   };
   $("next-match").onclick = () => goToMatch(current + 1);
   $("previous-match").onclick = () => goToMatch(current - 1);
