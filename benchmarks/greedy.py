@@ -34,7 +34,8 @@ def from_clstr(path: Path) -> dict[str, int]:
 
 
 def from_table(path: Path) -> dict[str, int]:
-    return {name: int(k) for name, *_, k in map(str.split, path.read_text().splitlines()[1:])}
+    lines = (line.split("\t") for line in path.read_text().splitlines()[1:])
+    return {name.split()[0]: int(cluster) for name, cluster in lines if cluster}
 
 
 def main() -> None:

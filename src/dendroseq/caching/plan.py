@@ -17,7 +17,7 @@ from dendroseq.settings.keys import MAX_CHUNKS
 BLOCK_SECONDS = 15  # an interruption loses half a minute at most, though estimates are off by two
 BLOCKS_PER_CHUNK = 8  # so that errors in the estimates even out
 CHUNK_SECONDS = 3600  # short enough for the quick queues of a cluster
-JOB_SECONDS = 20  # n chunks are worth starting once each has n times this much work
+JOB_SECONDS = 60  # n chunks are worth starting once each has n times this much work
 MOST_GROUPS = 200  # each gives up to two blocks: beyond that, computing again is quicker
 GRAINS = 32, 16  # sequences along a tile with AVX-512 and AVX2: fewer would leave lanes empty
 RUN = min(GRAINS)

@@ -18,9 +18,11 @@ MOST_LANDMARKS = 64
 SHORTEST = 100  # letters, below which no band saves what guessing costs
 FEWEST_CELLS = 6e7  # per sequence
 UNEVEN = 1.5  # times as long: then lengths set the band, whatever the distances
+FEWEST_PARTNERS = 100  # pairs per sequence, between two lists
 MOST_AXES = 40
 SMALLEST_AXIS = 0.1  # of the mean variance: smaller axes are noise
 ORDERING_AXES = 12
+LENGTH_WEIGHT = 1.5  # a letter of length widens a band more than an edit does
 
 
 def choose(pairs: Pairs) -> np.ndarray:
@@ -29,8 +31,9 @@ def choose(pairs: Pairs) -> np.ndarray:
     short, long = np.sort(lengths)[[len(lengths) // 10, -1 - len(lengths) // 10]]
     if short < SHORTEST or long > UNEVEN * short or pairs.cells < FEWEST_CELLS * len(lengths):
         return np.empty(0, np.int32)
-    # Between two lists, about half of the distances to landmarks are wanted for nothing else.
-    partners = len(pairs) / len(lengths) / (6 if pairs.split else 1)
+    partners = len(pairs) / len(lengths)
+    if pairs.split:  # then about half of the distances to landmarks are wanted for nothing else
+        partners = partners / 3 if partners > FEWEST_PARTNERS else 0
     count = min(MOST_LANDMARKS, ROWS * round(2 * partners**0.5 / ROWS))
     usual = np.flatnonzero((lengths <= UNEVEN * short) & (UNEVEN * lengths >= long))
     places = np.linspace(0, len(usual), count + 2).astype(int)[1:-1]
@@ -61,14 +64,14 @@ def traits(points: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     spreads = points[:, 1:].std(axis=0)
     widest = spreads.argsort()[-ORDERING_AXES:]
     effects = points.T[1 + widest] * spreads[widest, None]  # on the distances to others
-    return np.vstack([1.5 * lengths, points[:, 0], effects]).astype(np.float32)
+    return np.vstack([LENGTH_WEIGHT * lengths, points[:, 0], effects]).astype(np.float32)
 
 
 def alike_together(members: np.ndarray, traits: np.ndarray) -> np.ndarray:
     """Halves the members along their main axis, again and again, down to the side of a tile.
 
     The shorter half comes first, since rows that are longer than their columns cost more. Halves
-    are whole tiles counted from the end, as `simd.groups` counts.
+    are whole tiles counted from the end, as `aligner.groups` counts.
     """
     n = len(members)
     positions, starts = np.arange(n), np.zeros(1, np.int64)
@@ -90,8 +93,6 @@ def alike_together(members: np.ndarray, traits: np.ndarray) -> np.ndarray:
         grain = np.where(size > ROWS, ROWS, COLUMNS)
         even = np.minimum(before, size - before) > size // 8 - ROWS
         between[~(even & (before > 0) & ((n - positions) % grain == 0))] = -1
-        cuts = np.flatnonzero(
-            (between == np.maximum.reduceat(between, starts)[part]) & (between >= 0)
-        )
-        starts = np.union1d(starts, cuts)
+        most = np.maximum.reduceat(between, starts)[part]
+        starts = np.union1d(starts, np.flatnonzero((between == most) & (between >= 0)))
     return members

@@ -69,14 +69,17 @@ def preload() -> None:
     import_module("dendroseq.report.page").template("report.html")
 
 
-def compile_ahead() -> None:
+def compile_kernel() -> None:
     """For the server, on first use: compiles for later jobs while the first ones are at work."""
-    logging.disable()  # the job that has to wait says so
     compute(Pairs([b"ACGT" * 99, b"ACG" * 99]), Scoring(), "simd", 1)
+
+
+def compile_trees() -> None:
+    """Likewise."""
     settings, dataset = stages.read(resolve({}), ["A", "AC", "CCCC"])
     matrix = stages.distances(settings, dataset, np.array([1, 4, 3]), 1)
     study = Study(settings, dataset, annotation.annotate(dataset, settings), matrix)
-    stages.cut(study, "min", stages.build(dataset, matrix, "min"), None, 1)
+    stages.cut(study, "mean", stages.build(dataset, matrix, "mean"), None, 1)
 
 
 def read(job: Job) -> None:

@@ -5,6 +5,7 @@ a job over if it finds a server, and otherwise runs it in a new process, as on a
 """
 
 import gc
+import logging
 import marshal
 import os
 import shutil
@@ -55,13 +56,15 @@ def serve(parent: int, descriptor: int) -> None:
         from dendroseq.pipeline import jobs
         from dendroseq.pipeline.__main__ import main
 
-        if compiling.is_first_use() and not os.fork():
-            try:
-                listener.close()
-                end_with(os.getppid())
-                jobs.compile_ahead()
-            finally:
-                os._exit(0)
+        for ahead in (jobs.compile_kernel, jobs.compile_trees) * compiling.is_first_use():
+            if not os.fork():
+                try:
+                    listener.close()
+                    end_with(os.getppid())
+                    logging.disable()  # the job that has to wait says so
+                    ahead()
+                finally:
+                    os._exit(0)
         jobs.preload()
         gc.freeze()
         while os.getppid() == parent:

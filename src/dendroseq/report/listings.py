@@ -32,6 +32,7 @@ class Link(NamedTuple):
 
     text: str
     cluster: int = 0
+    query: bool = False  # which may have the id of a record
 
     @property
     def colour(self) -> str:
@@ -83,16 +84,14 @@ def _link(partition: Partition, cluster: float) -> Link | str:
 
 
 def _clusters(study: Study, partition: Partition, summary: dict[str, Any], file: str) -> Listing:
+    is_counted = study.dataset.copies > len(study.dataset.listed)
+    group = study.group_title if study.annotation.groups else ""
     columns = {
         "Cluster": [_link(partition, cluster) for cluster in summary["cluster"]],
         "Representative": map(Link, summary["representative"]),
         "Records": summary["records"],
-        "Abundance": summary["abundance"]
-        if study.dataset.copies > len(study.dataset.listed)
-        else [],
-        study.group_title if study.annotation.groups else "": map(
-            _first, summary.get("groups", ())
-        ),
+        "Abundance": summary["abundance"] if is_counted else (),
+        group: map(_first, summary.get("groups", ())),
         "First date": summary.get("first_date", ()),
         "Last date": summary.get("last_date", ()),
         "Stability": summary["stability"],
@@ -112,6 +111,7 @@ def _cells(column: Any) -> list[Any]:
 
 
 def _first(tally: str) -> str:
+    """The first few of some values with semicolons between them."""
     *shown, rest = tally.split("; ", SHOWN_IN_A_CELL)
     return "; ".join([*shown, rest if "; " not in rest else "and others"])
 
@@ -161,14 +161,20 @@ def _queries(study: Study, partition: Partition, queries: Queries, file: str) ->
 
     def line(name: str, held: int, note: str) -> list[Any]:
         if held == LEFT_OUT or first[held] == LEFT_OUT:
-            return [Link(name), "", "", "", "", note or "nothing comparable is near"]
+            return [Link(name, query=True), "", "", "", "", note or "nothing comparable is near"]
         row, rows = first[held], nearest.of(held)
         near = np.flatnonzero(np.isin(dataset.records.rows, rows)).tolist()
         own = "; ".join(sorted({groups[record] for record in near} - {""})) if groups else ""
         tied = nearest.distances[held] <= partition.reach
         why = "" if clusters[held] else "clusters tie" if tied else "nothing is within the cut"
         found = Link(dataset.names[row]), float(nearest.distances[held])
-        return [Link(name), _link(partition, clusters[held]), *found, _first(own), why or note]
+        return [
+            Link(name, query=True),
+            _link(partition, clusters[held]),
+            *found,
+            _first(own),
+            why or note,
+        ]
 
     records = queries.records
     group = f"Its {lower_first(study.group_title)}" if groups else ""

@@ -48,16 +48,12 @@ def overview(contents: Contents, notices: list[str]) -> Overview:
         headline = "No cluster structure was found"
     if len(study.dataset) == 1 and not study.dataset.placed.sequences:
         headline = f"There is only one {study.row_noun}"
+    found = [*findings(study, partition, contents.queries, with_suspects=False)]
     return Overview(
         advised.linkage,
         str(partition.cut),
         headline,
-        []
-        if flat
-        else [
-            *_found(study, advised),
-            *findings(study, partition, contents.queries, with_suspects=False),
-        ],
+        found if flat else [*_found(study, advised), *found],
         [*_doubts(study, partition), *notices],
         [*auto_choice(study, advised)] if flat else [*_sure(study, advised)],
         [*_advice(study, contents.clusterings, advised)],
@@ -76,9 +72,8 @@ def _advised(study: Study, clusterings: Sequence[Clustering]) -> Clustering:
     by_auto = study.settings.cuts[0].form == "auto"
 
     def drawbacks(each: Clustering) -> tuple[bool, int]:
-        return bool(by_auto and each.ranking and not each.ranking.clusters), order.index(
-            each.linkage
-        )
+        flat = by_auto and each.ranking and not each.ranking.clusters
+        return bool(flat), order.index(each.linkage)
 
     return min(clusterings, key=drawbacks)
 
@@ -127,7 +122,8 @@ def _range_of_cuts(partition: Partition) -> Iterator[str]:
     if not low < high:
         return
     start = cut_between(low, high)
-    end = f"{Context(max(4, len(start.strip('0.'))), ROUND_FLOOR).create_decimal(f'{high:.12g}'):f}"
+    downward = Context(max(4, len(start.strip("0."))), ROUND_FLOOR)
+    end = f"{downward.create_decimal(f'{high:.12g}'):f}"
     if partition.cut.form == "identity":
         start, end = (f"{(100 - 100 * Decimal(bound)).normalize():f}%" for bound in (start, end))
     yield f"Any cut from {start} until just before {end} gives the same clusters."
@@ -136,9 +132,8 @@ def _range_of_cuts(partition: Partition) -> Iterator[str]:
 def _advice(study: Study, clusterings: Sequence[Clustering], advised: Clustering) -> Iterator[str]:
     name, others = advised.linkage, [each for each in clusterings if each is not advised]
     why = MEANINGS[name]
-    why += ", which is how cases are linked in an outbreak" * (
-        name == "min" and _is_outbreak(study)
-    )
+    if name == "min" and _is_outbreak(study):
+        why += ", which is how cases are linked in an outbreak"
     yield f"Use {name}: it {why}." if others else f"Only {name} was run. It {why}."
     ours = advised.partitions[0].labels
     alike = [each for each in others if is_same(ours, [each.partitions[0].labels]).all()]

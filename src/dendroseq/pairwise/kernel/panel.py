@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.compiling import compiled, inlined, int64, uint64
+from dendroseq.compiling import compiled, helper, int64, uint64
 from dendroseq.pairwise.kernel.band import FAR, Rules, Tile, sweep_even
 from dendroseq.pairwise.kernel.lanes import guess_column, set_column
 from dendroseq.pairwise.kernel.search import SHORT, open_lanes, search
@@ -46,6 +46,7 @@ def align_panels(
     """Sets `best` (tiles, LANES) to each wanted pair's distance, or the ceiling if that is less.
 
     A tile whose pairs would fill less than `least_fill` of it is marked in `skipped` instead.
+    `points` are those of `landmarks.embed`, or empty.
     """
     codes, axes = int64(sequences.codes.ctypes.data), points.shape[1]
     whole = rules.row_overhang == rules.column_overhang == 0
@@ -53,7 +54,7 @@ def align_panels(
         if panels.tiles[panel] == panels.tiles[panel + 1]:
             continue
         rows, ceiling = panels.rows[panel], panels.ceilings[panel]
-        shortest, tallest = FAR, 0
+        shortest, tallest = int64(FAR), int64(0)
         for r in range(ROWS):
             row, length = rows[r], sequences.lengths[rows[r]]
             shortest, tallest = min(shortest, length), max(tallest, length)
@@ -73,7 +74,8 @@ def align_panels(
                 for c in range(COLUMNS):
                     tile.column_starts[strand, c] = codes + sequences.starts[strand, columns[c]]
             if is_even and 0 < narrowest == widest <= 2 * SHORT:
-                tabled = _table_rows(rules, sequences, rows, tile.table, tabled, tallest)
+                if tabled < tallest:
+                    tabled = _table_rows(rules, sequences, rows, tile.table, tabled, tallest)
                 for lane in range(LANES):
                     best[t, lane] = ceiling
                 for strand in range(len(sequences.starts)):
@@ -93,7 +95,8 @@ def align_panels(
             skipped[t] = fill < least_fill
             if skipped[t]:
                 continue
-            tabled = _table_rows(rules, sequences, rows, tile.table, tabled, height)
+            if tabled < height:
+                tabled = _table_rows(rules, sequences, rows, tile.table, tabled, height)
             height += -height % rules.strip_rows
             needed = search(
                 rules, ways, tile, height, width, spread, int(likely), axes > 0, best[t]
@@ -104,7 +107,7 @@ def align_panels(
                 likely = 1.06 * needed + 4
 
 
-@inlined
+@helper
 def _table_rows(
     rules: Rules, sequences: Packed, rows: np.ndarray, table: np.ndarray, start: int, height: int
 ) -> int:
@@ -112,8 +115,6 @@ def _table_rows(
 
     Extends the table from `start` to whole strips of this height, and returns where it ends.
     """
-    if height <= start:
-        return start
     pages, stop = rules.pages, height + -height % rules.strip_rows
     for part in range(ROWS // 8):
         for page in range(pages):

@@ -32,13 +32,9 @@ def open_lanes(tile: Tile, ceiling: int, best: np.ndarray) -> tuple[int, int, in
     lowest = highest = int32(0)
     cells = 0
     for lane in range(LANES):
-        wanted = int32(
-            -1 if tile.row_rank[lane] < tile.column_rank[lane] else 0
-        )  # all bits or none
-        rows, columns = (
-            int32(tile.row_length[lane] & wanted),
-            int32(tile.column_length[lane] & wanted),
-        )
+        wanted = int32(-1 if tile.row_rank[lane] < tile.column_rank[lane] else 0)  # a bit mask
+        rows = int32(tile.row_length[lane] & wanted)
+        columns = int32(tile.column_length[lane] & wanted)
         best[lane], tile.end[lane] = ceiling & wanted, columns - rows
         lowest, highest = min(lowest, int32(columns - rows)), max(highest, int32(columns - rows))
         height, width, cells = max(height, rows), max(width, columns), cells + rows * columns

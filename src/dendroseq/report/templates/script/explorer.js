@@ -108,7 +108,7 @@ function openRecord(record, withZoom = true) {
 function openCluster(cluster) {
   opened = undefined;
   showDetails(aboutCluster(state, actions, cluster));
-  view.mark(matches, undefined);
+  view.mark([], undefined);
   view.show(cluster.node);
 }
 
@@ -137,10 +137,11 @@ function goToMatch(index) {
 /** A link elsewhere on the page, which lies in an element that names its linkage and cut. */
 function follow(button) {
   const { linkage, at } = button.closest("[data-linkage]").dataset;
-  const { cluster, record } = button.dataset;
+  const { cluster, record, query } = button.dataset;
+  const place = data.records.ids.indexOf(record, query === undefined ? 0 : data.records.firstQuery);
   opened = undefined;
   setLinkage(linkage, at);
-  if (record !== undefined) openRecord(data.records.ids.indexOf(record));
+  if (place >= 0) openRecord(place);
   else if (cluster > 0) openCluster(state.clusters.list[cluster - 1]);
   history.pushState(null, ""); // so that Back returns to the link
   $("explore").scrollIntoView();
