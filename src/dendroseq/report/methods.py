@@ -58,8 +58,8 @@ def _selection(study: Study) -> Iterator[str]:
     total, kept = len(dataset.records.ids), len(dataset.listed)
     if kept < total:
         yield f"Of {total:,} input records, {total - kept:,} {_were(total - kept)} left out."
-    if study.clustered > len(dataset):
-        yield f"Identical sequences were merged, which left {len(dataset):,} distinct."
+    if (distinct := len(dataset) + len(dataset.placed.sequences)) < kept:
+        yield f"Identical sequences were merged, which left {distinct:,} distinct."
     if dataset.sizes.sum() > len(dataset):
         yield f"Every copy counted toward abundance ({dataset.copies:,} in total)."
 
