@@ -4,6 +4,7 @@ from itertools import combinations
 
 from Bio.Data.IUPACData import ambiguous_dna_values
 from Bio.Seq import reverse_complement
+from rapidfuzz.distance import Levenshtein
 
 
 def edit_distance(a, b, mismatch=1, gap=1, strand="plus", ambiguous="literal", end_gaps="count"):
@@ -69,3 +70,8 @@ def substituted(rng, sequence, count, letters="ACGT", margin=0):
 
 def masked(sequence, start, count):
     return sequence[:start] + "N" * count + sequence[start + count :]
+
+
+def by_rapidfuzz(sequences, mismatch=1, gap=1):
+    weights = (gap, gap, mismatch)
+    return [Levenshtein.distance(a, b, weights=weights) for a, b in combinations(sequences, 2)]

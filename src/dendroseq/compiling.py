@@ -72,17 +72,16 @@ def compiled(function: Callable[..., Any]) -> Any:
     return call
 
 
-def helper(function: Callable[..., Any]) -> Any:
+def helper(function: Callable[..., Any], **options: Any) -> Any:
     """Decorates a function that compiled functions call. Python can call it too, uncompiled."""
-    _undeclared.append(lambda numba: numba.extending.register_jitable(**OPTIONS)(function))
+    options = OPTIONS | options
+    _undeclared.append(lambda numba: numba.extending.register_jitable(**options)(function))
     return function
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """As `helper`, for one that is short beside the cost of passing it a tuple of many arrays."""
-    options = OPTIONS | {"forceinline": True}
-    _undeclared.append(lambda numba: numba.extending.register_jitable(**options)(function))
-    return function
+    return helper(function, forceinline=True)
 
 
 def intrinsic(signature: str) -> Callable[[Callable[..., Any]], Any]:

@@ -24,9 +24,13 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= WIDTH else f"{text[:WIDTH]}...")
 
 
+def some_of(shown: Sequence[str], count: int) -> str:
+    """The first few of so many."""
+    return ", ".join(shown) + f" and {count - len(shown):,} more" * (count > len(shown))
+
+
 def examples(texts: Sequence[str], shown: int = SHOWN) -> str:
-    more = f" and {len(texts) - shown:,} more" if len(texts) > shown else ""
-    return ", ".join(map(quoted, texts[:shown])) + more
+    return some_of([quoted(text) for text in texts[:shown]], len(texts))
 
 
 def listed(items: Sequence[str]) -> str:

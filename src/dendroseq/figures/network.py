@@ -58,10 +58,11 @@ def network(study: Study, partition: Partition, ax: Axes | None = None) -> Figur
     ax.set_axis_off()
 
     groups, spots, left = groups_of(study)[:1], [], 10.0
+    records = record_counts(study)
     for web, corner in zip(webs, corners, strict=True):
         places = web.places - web.places.min(axis=0) + corner + np.array([0.8, 1.3])
         _draw_links(ax, web, places, numbered=len(drawn) <= MOST_NUMBERED)
-        _draw_rows(ax, study, web, places, groups)
+        _draw_rows(ax, records[web.rows], web, places, groups)
         title = [partition.name_of(web.cluster)]
         ax.add_artist(Labels(title, [corner + np.array([0.2, 0.5])], ax.transData, SMALL, INK))
         spots += list(places + np.array([0.2, -0.26]))
@@ -159,9 +160,10 @@ def _draw_links(ax: Axes, web: Web, places: np.ndarray, numbered: bool) -> None:
             ax.text(x, y, f"{length:.2g}", size=SMALL - 1.5, ha="center", va="center", bbox=patch)
 
 
-def _draw_rows(ax: Axes, study: Study, web: Web, places: np.ndarray, groups: list[Groups]) -> None:
+def _draw_rows(
+    ax: Axes, records: np.ndarray, web: Web, places: np.ndarray, groups: list[Groups]
+) -> None:
     """A disc for each, divided as its records are among the groups."""
-    records = record_counts(study)[web.rows]
     counts = groups[0].counts[web.rows] if groups else records[:, None]
     colours = groups[0].colours if groups else [cluster_colour(web.cluster, beyond=BRANCH)]
     radii, ends = np.minimum(0.2 * np.sqrt(records), 0.75), counts.cumsum(axis=1)

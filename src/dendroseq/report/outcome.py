@@ -9,7 +9,7 @@ from dendroseq.cuts.audit import Audit, audit
 from dendroseq.cuts.clustering import Clustering, History, Partition
 from dendroseq.search.nearest import Queries
 from dendroseq.study import Study, needs_tree
-from dendroseq.words import SHOWN, counted, cut_between, listed, lower_first, quoted
+from dendroseq.words import SHOWN, counted, cut_between, listed, lower_first, quoted, some_of
 
 
 class Outcome(NamedTuple):
@@ -108,7 +108,7 @@ def suspects(study: Study, checked: Audit) -> Iterator[str]:
             f"{names[checked.main_group[record]]})"
             for record in checked.suspects[:SHOWN]
         ]
-        yield f"Probably mislabelled: {_some(shown, len(checked.suspects))}."
+        yield f"Probably mislabelled: {some_of(shown, len(checked.suspects))}."
 
 
 def _identified(queries: Queries, partition: Partition) -> Iterator[str]:
@@ -128,9 +128,5 @@ def _changes(history: History) -> Iterator[str]:
             + f" from {'+'.join(f'C{k}' for k in before)}" * (kind != "new" and before != [name])
             for name, _, before, _, _ in changes[: 2 * SHOWN]
         ]
-        parts += [f"{len(changes):,} {kind} ({_some(shown, len(changes))})"] * bool(changes)
+        parts += [f"{len(changes):,} {kind} ({some_of(shown, len(changes))})"] * bool(changes)
     yield f"Since the previous run: {'; '.join(parts) or 'no change'}."
-
-
-def _some(shown: list[str], count: int) -> str:
-    return ", ".join(shown) + f" and {count - len(shown):,} more" * (count > len(shown))
