@@ -37,3 +37,16 @@ def test_what_is_not_drawn_is_named(tmp_path, monkeypatch):
     assert "No two sequences are within the cut." in said("0")
     monkeypatch.setattr(network, "MOST_IN_ONE", 2)
     assert "C1 (too large)" in said("20")
+
+
+def test_a_long_link_shows_its_whole_distance(tmp_path):
+    study, (found,) = analyse(["A" * 300, "A" * 177 + "C" * 123], linkages="min", cuts="130")
+    assert "123" in texts(network.network(study, found.partitions[0]), tmp_path)
+
+
+def test_only_the_first_clusters_that_are_too_large_are_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "MOST_IN_ONE", 1)
+    twins = [letters * 10 + end for letters in ("A", "C", "G", "T", "AC") for end in "AC"]
+    study, (found,) = analyse(twins, linkages="min", cuts="1")
+    said = " ".join(texts(network.network(study, found.partitions[0]), tmp_path))
+    assert "C1, C2, C3 and 2 more (too large)" in said

@@ -18,7 +18,7 @@ from dendroseq.pairwise.matrix import Matrix, within
 from dendroseq.study import Study
 from dendroseq.trees.rows import rows_of
 from dendroseq.trees.spanning import spanning_merges
-from dendroseq.words import counted, listed
+from dendroseq.words import SHOWN, counted, listed, some_of
 
 MOST_CLUSTERS, MOST_ROWS, MOST_IN_ONE = 40, 1400, 700
 MOST_NAMED, MOST_NUMBERED = 26, 60  # rows, up to which they get letters and their links distances
@@ -154,10 +154,12 @@ def _draw_links(ax: Axes, web: Web, places: np.ndarray, numbered: bool) -> None:
     for links, colour, width in ((web.further, OTHER, 0.35), (web.shortest, MINOR, 0.6)):
         lines = LineCollection(list(places[links]), colors=colour, linewidths=width, zorder=1)
         ax.add_collection(lines, autolim=False)
+    if not numbered:
+        return
     patch = {"facecolor": "white", "edgecolor": "none", "pad": 0.6}
     for (x, y), length in zip(places[web.shortest].mean(axis=1), web.lengths, strict=True):
-        if numbered:
-            ax.text(x, y, f"{length:.2g}", size=SMALL - 1.5, ha="center", va="center", bbox=patch)
+        text = f"{length:.2g}" if length < 10 else f"{length:.0f}"
+        ax.text(x, y, text, size=SMALL - 1.5, ha="center", va="center", bbox=patch)
 
 
 def _draw_rows(
@@ -189,7 +191,7 @@ def _notes(study: Study, partition: Partition, webs: list[Web], several: set[int
     )
     lacking = sorted(several - {web.cluster for web in webs})
     too_large = [partition.name_of(k) for k in lacking if not webs or k < webs[-1].cluster]
-    missing = [f"{', '.join(too_large)} (too large)"] * bool(too_large)
+    missing = [f"{some_of(too_large[:SHOWN], len(too_large))} (too large)"] * bool(too_large)
     missing += [counted(len(lacking) - len(too_large), "smaller cluster")] * (
         lacking[len(too_large) :] != []
     )
