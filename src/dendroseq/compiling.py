@@ -124,6 +124,13 @@ def prefetch(builder: Any, address: Any) -> None:
     builder.call(function, [pointer, reading, locality, for_data])
 
 
+@intrinsic("int64(int64)")
+def trailing_zeros(builder: Any, bits: Any) -> Any:
+    from llvmlite import ir
+
+    return builder.cttz(bits, ir.IntType(1)(False))
+
+
 def assemble(name: str, source: Callable[[], str]) -> int:
     """The address of the function `ENTRY` in some LLVM source, which `name` stands for."""
 

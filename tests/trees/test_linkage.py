@@ -13,6 +13,7 @@ from dendroseq.errors import InputError, SettingsError
 from dendroseq.pairwise.matrix import Matrix, Scale
 from dendroseq.trees import chain, slots
 from dendroseq.trees.linkage import build_tree
+from dendroseq.trees.rows import rows_of
 
 SCIPY_NAMES = {"min": "single", "max": "complete", "mean": "average"}
 METHODS = [*SCIPY_NAMES, "divisive"]
@@ -49,7 +50,7 @@ def assert_same_tree(found, expected):
 @pytest.fixture(params=["ample", "tight", "mirrored"])
 def pool(request, monkeypatch):
     if request.param != "ample":
-        monkeypatch.setattr(chain, "slot_count", lambda rows, _: 2 + rows % 4)
+        monkeypatch.setattr(slots, "slot_count", lambda rows, _: 2 + rows % 4)
     if request.param == "mirrored":
         monkeypatch.setattr(chain, "is_mirrored", lambda _, width: width <= 2)
 
@@ -198,8 +199,28 @@ def test_a_mirror_changes_no_tree(method, dtype):
     np.testing.assert_array_equal(dendroseq.linkage(d, method, sizes), expected)
 
 
+@pytest.mark.parametrize("method", ["max", "mean"])
+@pytest.mark.parametrize("normalize", [False, True])
+def test_totals_by_row_settle_ties_as_the_others_do(method, normalize):
+    """Short unrelated sequences tie often. A matrix of four bytes an entry is never read by row."""
+    rng = np.random.default_rng(9)
+    lengths, sizes = rng.integers(10, 15, 3000), rng.integers(1, 4, 3000)
+    d = dendroseq.distances(["".join(rng.choice(list("ACGT"), length)) for length in lengths])
+    scale = Scale(lengths, 1, 1) if normalize else None
+    narrow, wide = Matrix(d, scale), Matrix(d.astype(np.uint32), scale)
+    found, expected = (build_tree(matrix, method, sizes) for matrix in (narrow, wide))
+    np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+    orders, cut = np.array([rng.permutation(3000)]), float(np.median(found[:, 2]))
+    found, expected = (
+        chain.regroupings(rows_of(matrix), sizes, method == "mean", orders, cut, 1)
+        for matrix in (narrow, wide)
+    )
+    np.testing.assert_array_equal(found, expected)
+
+
 def test_a_mirror_that_would_not_fit_is_done_without(monkeypatch):
     monkeypatch.setattr(slots, "machine_memory", lambda: 16e9)
-    assert slots.working_bytes(100_000, 1) == pytest.approx(7.5e9, rel=0.01)
+    assert slots.working_bytes(100_000, 1) == pytest.approx(7.6e9, rel=0.01)
     monkeypatch.setattr(slots, "machine_memory", lambda: 8e9)
-    assert slots.working_bytes(100_000, 1) == 2.5e9
+    assert slots.working_bytes(100_000, 1) == pytest.approx(2.6e9, rel=0.01)

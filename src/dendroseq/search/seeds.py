@@ -11,9 +11,8 @@ collisions, and taking the rows of a group together, only let more through.
 from typing import NamedTuple
 
 import numpy as np
-from llvmlite import ir
 
-from dendroseq.compiling import compiled, helper, int64, intrinsic, uint64
+from dendroseq.compiling import compiled, helper, int64, trailing_zeros, uint64
 from dendroseq.pairwise.kernel.panel import NOBODY, Packed
 from dendroseq.pairwise.kernel.vectors import COLUMNS
 from dendroseq.pairwise.scoring import Scoring
@@ -109,11 +108,6 @@ class SeedFilter(NamedTuple):
         chosen = np.full(tiles[-1] * COLUMNS, NOBODY, np.int32)
         _list_by_group(self.columns, passing, tiles * COLUMNS, chosen)
         return tiles, chosen.reshape(-1, COLUMNS)
-
-
-@intrinsic("uint64(uint64)")
-def trailing_zeros(builder: ir.IRBuilder, bits: ir.Value) -> ir.Value:
-    return builder.cttz(bits, ir.IntType(1)(False))
 
 
 @helper

@@ -8,15 +8,20 @@ from functools import partial
 
 import numpy as np
 
-from dendroseq.compiling import compiled, helper, int64
+from dendroseq.compiling import compiled, int64
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import TIE, within
+from dendroseq.trees.nearest import (
+    Search,
+    nearest_by_row,
+    nearest_of_all,
+    priority,
+    total_by_row,
+)
 from dendroseq.trees.rows import (
-    LAST_RANK,
     Merges,
     Rows,
     mirror_of,
-    rank,
 )
 from dendroseq.trees.slots import (
     NONE,
@@ -27,11 +32,9 @@ from dendroseq.trees.slots import (
     is_mirrored,
     join,
     read_totals,
-    slot_count,
     sum_totals,
 )
 
-SPAN = 256  # clusters whose smallest distance is kept together while searching
 REFRESH = 32  # readings after which the list of loose rows is worth shortening
 
 
@@ -75,58 +78,24 @@ def _merges(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """In the order of the chain: the two names, the height, and the two priorities."""
     n = len(sizes)
-    slots = slot_count(n, rows.width)
     weights = sizes.astype(np.float64) if mean else np.ones(n)
-    names = np.arange(n, dtype=np.uint32)
     clusters = Clusters(
         weights,
-        names,
+        np.arange(n, dtype=np.uint32),
         np.full(n, NONE),
         np.ones(n, np.int64),
         weights.copy(),
         1 / weights,
         priorities.copy(),
     )
-    held = Slots(
-        np.empty((slots, n)),
-        np.full(slots, NONE),
-        np.empty(slots, np.int64),
-        np.full(n, NONE),
-        names.copy(),
-        np.empty(n),
-        mirror,
-    )
+    held = Slots.empty(n, rows.width, mirror)
     lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
-    scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), np.empty(n // SPAN + 1, np.int64)
+    scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), Search.among(n)
     ranks = np.empty((n - 1, 2), np.int64)
     _follow_chain(
         rows, clusters, held, mean, TIE if mean else 0.0, *scratch, lower, higher, heights, ranks
     )
     return lower, higher, heights, ranks
-
-
-@helper
-def _nearest(totals: np.ndarray, clusters: Clusters, tie: float, minima: np.ndarray) -> int:
-    """Among the clusters that tie for the smallest distance, the one that wins."""
-    n, factors, priorities = len(totals), clusters.factors, clusters.priorities
-    smallest = LAST_RANK
-    for span in range(len(minima)):
-        start, end, least = span * SPAN, span * SPAN + SPAN, LAST_RANK
-        for name in range(np.uint64(start), np.uint64(end if end < n else n)):
-            ranked = rank(totals[name] * factors[name])
-            least = ranked if ranked < least else least
-        minima[span] = least
-        smallest = least if least < smallest else smallest
-    limit = smallest + int(tie * 2.0**52)  # a step in rank is a relative 2^-52 or half of that
-    nearest = NONE
-    for span in range(len(minima)):
-        for name in range(span * SPAN, min(span * SPAN + SPAN, n) if minima[span] <= limit else 0):
-            if rank(totals[name] * factors[name]) <= limit:
-                if not len(priorities):
-                    return name
-                if nearest == NONE or priorities[name] < priorities[nearest]:
-                    nearest = name
-    return nearest
 
 
 @compiled
@@ -138,14 +107,14 @@ def _follow_chain(
     tie: float,
     chain: np.ndarray,
     on_chain: np.ndarray,
-    minima: np.ndarray,
+    search: Search,
     lower: np.ndarray,
     higher: np.ndarray,
     heights: np.ndarray,
     ranks: np.ndarray,
 ) -> None:
-    _, names, _, row_counts, weights, _, priorities = clusters
-    all_totals, holders, caught_up, slot_of, loose, _, mirror = held
+    _, names, _, row_counts, weights, _, _ = clusters
+    all_totals, by_row, _, holders, caught_up, slot_of, loose, _, mirror = held
     merges = depth = readings = loose_count = int64(0)  # a literal would compile callees twice
     while merges < len(heights):
         top, previous = chain[depth], chain[depth - 1] if depth else NONE
@@ -166,11 +135,14 @@ def _follow_chain(
                 readings += 1
                 read_totals(rows, clusters, held, mean, top, loose_count)
 
-        totals, since = all_totals[slot_of[top]], caught_up[slot_of[top]]
-        catch_up(totals, lower[since:merges], higher[since:merges], mean)
-        caught_up[slot_of[top]] = merges
-        totals[top] = np.nan
-        nearest = _nearest(totals, clusters, tie, minima)
+        slot, nearest = slot_of[top], int64(NONE)
+        totals = all_totals[slot]
+        if by_row[slot]:
+            nearest = nearest_by_row(clusters, held, mean, tie, slot, merges, search)
+        if nearest == NONE:
+            catch_up(clusters, held, mean, slot, lower[:merges], higher)
+            nearest = nearest_of_all(clusters, totals, tie, top, search)
+        caught_up[slot] = merges
 
         # Exact distances lead back only to the previous link. Near-ties could lead further back.
         if not on_chain[nearest]:
@@ -182,9 +154,14 @@ def _follow_chain(
         else:
             first, second = (top, previous) if top < previous else (previous, top)
             lower[merges], higher[merges] = first, second
-            ranks[merges, 0] = priorities[first] if len(priorities) else first
-            ranks[merges, 1] = priorities[second] if len(priorities) else second
-            heights[merges] = totals[previous] / (weights[top] * weights[previous])
+            ranks[merges, 0], ranks[merges, 1] = (
+                priority(clusters, first),
+                priority(clusters, second),
+            )
+            total = totals[previous]
+            if by_row[slot]:
+                total, _ = total_by_row(clusters, totals, mean, previous, np.inf, len(names))
+            heights[merges] = total / (weights[top] * weights[previous])
             join(clusters, held, mean, first, second)
             on_chain[top] = on_chain[previous] = False
             merges += 1

@@ -211,7 +211,9 @@ def combine(a: float, b: float, mean: bool) -> float:
 def _larger(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     """A comparison in its place would compile to masked stores, which are slow on AMD's CPUs."""
     kind = ir.FunctionType(a.type, [a.type] * 2)
-    return builder.call(builder.module.declare_intrinsic("llvm.maxnum", [a.type], kind), [a, b])
+    return builder.call(
+        builder.module.declare_intrinsic("llvm.maxnum", [a.type], kind), [a, b], fastmath=["nnan"]
+    )
 
 
 @compiled

@@ -7,14 +7,16 @@ visits them. When none is free, a small cluster loses its slot, and is read from
 again if need be. It has at most about twice ROWS_PER_SLOT rows, so time stays quadratic.
 
 Among unrelated sequences that happens to most clusters. So where the entries are small, a mirror
-of the matrix is kept as well, which makes reading several times quicker.
+of the matrix is kept as well, which makes reading several times quicker. Totals read that way stay
+*by row* for as long as the nearest cluster can be found so: they need no catching up.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from llvmlite import ir
 
-from dendroseq.compiling import helper
+from dendroseq.compiling import helper, inlined, intrinsic, uint64
 from dendroseq.condensed import pair_count
 from dendroseq.machine import machine_memory
 from dendroseq.trees.rows import (
@@ -31,6 +33,7 @@ ROWS_PER_SLOT = 32
 AMPLE_BYTES = 2**30  # up to this, two bytes a pair are spent on sparing most reading again
 SPARE_BYTES = 5e8  # for the rest of a job
 MIN_SLOTS = 256
+SPAN = 32  # rows whose smallest total is noted, and that are compared at once
 STRETCH = 2048  # columns whose sums stay in the CPU's first cache
 
 
@@ -48,12 +51,29 @@ class Clusters(NamedTuple):
 
 class Slots(NamedTuple):
     totals: np.ndarray  # slots x rows. A cluster's total may still be spread over its rows
+    by_row: np.ndarray  # per slot: each total is with one copy of one row; inf with its own rows
+    minima: np.ndarray  # slots x spans, of the totals by row
     holders: np.ndarray  # per slot: a cluster, or NONE
     caught_up: np.ndarray  # per slot: how many merges its totals reflect
     slot_of: np.ndarray  # per cluster: its slot, or NONE
     loose: np.ndarray  # rising: at least the rows of all clusters that have no slot
     distances: np.ndarray  # scratch, for one row of the matrix
     mirror: np.ndarray  # empty if there is none
+
+    @classmethod
+    def empty(cls, n: int, width: int, mirror: np.ndarray) -> "Slots":
+        slots, spans = slot_count(n, width), -(-n // SPAN)
+        return cls(
+            np.empty((slots, spans * SPAN)),
+            np.zeros(slots, np.bool_),
+            np.full((slots, spans + -spans % SPAN), np.inf),
+            np.full(slots, NONE),
+            np.empty(slots, np.int64),
+            np.full(n, NONE),
+            np.arange(n, dtype=np.uint32),
+            np.empty(n),
+            mirror,
+        )
 
 
 def is_mirrored(rows: int, width: int) -> bool:
@@ -72,24 +92,61 @@ def slot_count(rows: int, width: int) -> int:
 
 def working_bytes(rows: int, width: int) -> int:
     """What max and mean linkage take beside the matrix."""
-    return 8 * rows * slot_count(rows, width) + is_mirrored(rows, width) * pair_count(rows) * width
+    slots = 8 * (rows + rows // SPAN) * slot_count(rows, width)
+    return slots + is_mirrored(rows, width) * pair_count(rows) * width
 
 
 @helper
 def sum_totals(rows: Rows, clusters: Clusters, held: Slots, mean: bool, name: int) -> None:
-    """Fill a cluster's slot from the matrix and its mirror, as it was before any other merge."""
-    sizes, totals = clusters.sizes, held.totals[held.slot_of[name]]
-    for start in range(0, len(totals), STRETCH):
-        sums, weights = totals[start : start + STRETCH], sizes[start : start + STRETCH]
+    """Fill a cluster's slot by row, from the matrix and its mirror."""
+    sizes, slot = clusters.sizes, held.slot_of[name]
+    totals, n = held.totals[slot], len(sizes)
+    for k in range(n, len(totals)):
+        totals[k] = np.inf
+    for start in range(0, n, STRETCH):
+        sums = totals[start : min(n, start + STRETCH)]
         for k in range(len(sums)):
             sums[k] = 0.0
         row = name
         while row != NONE:
             add_row(rows, held.mirror, row, sizes[row], mean, start, sums)
+            if start <= row < start + STRETCH:
+                totals[row] = np.inf
             row = clusters.next_row[row]
-        for k in range(len(sums)):
-            sums[k] *= weights[k]
-    held.caught_up[held.slot_of[name]] = 0
+        _note_minima(held, slot, start)
+    held.by_row[slot] = True
+
+
+@inlined
+def _note_minima(held: Slots, slot: int, start: int) -> None:
+    totals, minima = held.totals[slot], held.minima[slot]
+    for first in range(start, min(len(totals), start + STRETCH), SPAN):
+        minima[uint64(first) // uint64(SPAN)] = least_of_span(totals.ctypes.data, first)
+
+
+@intrinsic("float64(int64, int64)")
+def least_of_span(builder: ir.IRBuilder, data: ir.Value, start: ir.Value) -> ir.Value:
+    """None of the floats may be NaN. LLVM would not vectorize a loop."""
+    values = load_span(builder, data, start)
+    kind = ir.FunctionType(values.type.element, [values.type])
+    least = builder.module.declare_intrinsic(f"llvm.vector.reduce.fmin.v{SPAN}f64", fnty=kind)
+    return builder.call(least, [values], fastmath=["nnan", "nsz"])
+
+
+def load_span(builder: ir.IRBuilder, data: ir.Value, start: ir.Value) -> ir.Value:
+    address = builder.add(data, builder.mul(start, start.type(8)))
+    floats = ir.VectorType(ir.DoubleType(), SPAN)
+    return builder.load(builder.inttoptr(address, floats.as_pointer()), align=8)
+
+
+@helper
+def _weigh(clusters: Clusters, held: Slots, slot: int) -> None:
+    """Totals by row become those of the clusters as they were before any merge."""
+    if held.by_row[slot]:
+        sizes, totals = clusters.sizes, held.totals[slot]
+        for row in range(len(sizes)):
+            totals[row] *= sizes[row]
+        held.by_row[slot], held.caught_up[slot] = False, 0
 
 
 @helper
@@ -120,8 +177,12 @@ def read_totals(
 
 
 @helper
-def catch_up(totals: np.ndarray, lower: np.ndarray, higher: np.ndarray, mean: bool) -> None:
-    for merge in range(len(lower)):
+def catch_up(
+    clusters: Clusters, held: Slots, mean: bool, slot: int, lower: np.ndarray, higher: np.ndarray
+) -> None:
+    _weigh(clusters, held, slot)
+    totals = held.totals[slot]
+    for merge in range(uint64(held.caught_up[slot]), uint64(len(lower))):
         low, high = lower[merge], higher[merge]
         totals[low], totals[high] = combine(totals[low], totals[high], mean), 0.0
 
@@ -144,11 +205,16 @@ def cheapest_slot(held: Slots, row_counts: np.ndarray, spared: int) -> int:
 @helper
 def join(clusters: Clusters, held: Slots, mean: bool, low: int, high: int) -> None:
     _, names, next_row, row_counts, weights, factors, priorities = clusters
-    totals, holders, caught_up, slot_of, _, _, _ = held
+    holders, caught_up, slot_of = held.holders, held.caught_up, held.slot_of
     kept, freed = slot_of[low], slot_of[high]
-    ours, theirs = totals[kept], totals[freed]
-    for other in range(len(ours)):
-        ours[other] = combine(ours[other], theirs[other], mean)
+    if held.by_row[kept] != held.by_row[freed]:
+        _weigh(clusters, held, kept if held.by_row[kept] else freed)
+    for start in range(0, len(names), STRETCH):
+        ours, theirs = held.totals[kept, start : start + STRETCH], held.totals[freed, start:]
+        for other in range(len(ours)):
+            ours[other] = combine(ours[other], theirs[other], mean)
+        if held.by_row[kept]:
+            _note_minima(held, kept, start)
     if caught_up[freed] < caught_up[kept]:
         caught_up[kept] = caught_up[freed]
     holders[freed] = slot_of[high] = NONE
