@@ -12,6 +12,7 @@ from dendroseq.condensed import pair_count
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.pairwise.matrix import Matrix, Scale
 from dendroseq.trees import chain, slots
+from dendroseq.trees.groups import Level
 from dendroseq.trees.linkage import build_tree
 from dendroseq.trees.rows import rows_of
 
@@ -211,7 +212,7 @@ def test_totals_by_row_settle_ties_as_the_others_do(method, normalize):
     found, expected = (build_tree(matrix, method, sizes) for matrix in (narrow, wide))
     np.testing.assert_allclose(found, expected, rtol=1e-12)
 
-    orders, cut = np.array([rng.permutation(3000)]), float(np.median(found[:, 2]))
+    orders, cut = np.array([rng.permutation(3000)]), Level(np.median(found[:, 2]))
     found, expected = (
         chain.regroupings(rows_of(matrix), sizes, method == "mean", orders, cut, 1)
         for matrix in (narrow, wide)

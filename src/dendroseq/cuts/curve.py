@@ -12,6 +12,7 @@ from dendroseq.compiling import compiled
 from dendroseq.condensed import pair_count
 from dendroseq.cuts.clustering import Curve
 from dendroseq.pairwise.matrix import Matrix
+from dendroseq.trees.groups import roots
 from dendroseq.trees.rows import LANES, Blocks, share_blocks
 
 UNIT = 2.0**40  # silhouettes are added as integers, so that the order of adding can't matter
@@ -59,10 +60,7 @@ def silhouette_curve(matrix: Matrix, tree: np.ndarray, threads: int = 1) -> tupl
 
 def _first_leaves(children: np.ndarray) -> np.ndarray:
     """Per node, the leaf at the end of its first children. The node's sums are kept there."""
-    below = np.concatenate([np.arange(len(children) + 1), children[:, 0]])
-    for _ in range(len(children).bit_length()):
-        below = below[below]
-    return below
+    return roots(np.concatenate([np.arange(len(children) + 1), children[:, 0]]))
 
 
 @compiled

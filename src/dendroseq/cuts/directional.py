@@ -26,7 +26,7 @@ def collapse(study: Study) -> Clustering:
         height = float(cut.height)
         network = _network(study.distances.pairs_within(height), sizes)
         groups = _founders(*network, rows, sizes)
-        others = (_founders(*network, priorities_of(rows, order), sizes) for order in orders)
+        others = np.array([_founders(*network, priorities_of(rows, k), sizes) for k in orders])
         standing = Standing(
             np.full(len(rows), np.nan), np.full(len(rows), np.nan), is_same(groups, others)
         )

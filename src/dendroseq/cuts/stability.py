@@ -4,7 +4,6 @@ The tree is built again under a fixed list of other orders, but only where that 
 the connected components of the cut, unless one is a single cluster with all pairs within the cut.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from dendroseq.pairwise.matrix import Matrix, within
 from dendroseq.search.components import bundles
 from dendroseq.study import Study
 from dendroseq.trees.chain import regroupings
-from dendroseq.trees.groups import groups_after, groups_at
+from dendroseq.trees.groups import Level, groups_at
 from dendroseq.trees.linkage import build_tree
 from dendroseq.trees.rows import rows_of
 
@@ -49,14 +48,14 @@ class Ties:
         if self.linkage == "min":  # what is connected does not depend on any order
             return found
         if self.linkage == "divisive":
-            return self._share(np.arange(n), groups, float(height))
+            return self._share(np.arange(n), groups, Level(height))
         labels = groups_at(self._spanning_tree, height) if components is None else components
         _, lowest, labels = np.unique(labels, return_index=True, return_inverse=True)
         doubtful = (groups != groups[lowest[labels]]) | ~within(farthest, height)
         open_rows = np.flatnonzero(np.isin(labels, labels[doubtful]))
         for places in bundles(labels[open_rows], BUNDLE_ROWS):
             members = open_rows[places]
-            found[members] = self._share(members, groups, float(height))
+            found[members] = self._share(members, groups, Level(height))
         return found
 
     def at_count(self, groups: np.ndarray, tree: np.ndarray, merges: int) -> np.ndarray:
@@ -64,14 +63,13 @@ class Ties:
             self.linkage == "min" and tree[merges - 1, 2] < tree[merges, 2]
         ):
             return np.ones(len(groups))
-        return self._share(np.arange(len(groups)), groups, int(merges))
+        return self._share(np.arange(len(groups)), groups, Level(merges=merges))
 
     @cached_property
     def _spanning_tree(self) -> np.ndarray:
         return build_tree(self.matrix, "min", self.study.dataset.sizes[self.rows])
 
-    def _share(self, members: np.ndarray, groups: np.ndarray, cut: float | int) -> np.ndarray:
-        """`cut` is a height if it is a float, and else the number of merges."""
+    def _share(self, members: np.ndarray, groups: np.ndarray, level: Level) -> np.ndarray:
         shuffles = self.linkage in ("min", "divisive")
         if shuffles and len(members) > MOST_SHUFFLED:
             return np.full(len(members), np.nan)
@@ -86,14 +84,13 @@ class Ties:
         def shuffled(priorities: np.ndarray) -> np.ndarray:
             by = priorities.argsort()
             tree = build_tree(matrix.among(by), self.linkage, sizes[by])
-            found = groups_at(tree, cut) if isinstance(cut, float) else groups_after(tree, cut)
-            return found[by.argsort()]
+            return level.groups(tree)[by.argsort()]
 
         if shuffles:
             others = np.array([*in_threads(shuffled, orders, threads)])
         else:
             others = regroupings(
-                rows_of(matrix), sizes, self.linkage == "mean", orders, cut, threads
+                rows_of(matrix), sizes, self.linkage == "mean", orders, level, threads
             )
         return is_same(groups[members], others[:, wanted])
 
@@ -106,15 +103,18 @@ class Ties:
         return int(np.clip(affordable, FEWEST_ORDERS, MOST_ORDERS))
 
 
-def is_same(groups: np.ndarray, others: Iterable[np.ndarray]) -> np.ndarray:
-    """Per row, the share of the other groupings that put it with just the same rows."""
+def is_same(groups: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Per row, the share of the lines of `others` that put it with just the same rows."""
     _, first, ours, counts = np.unique(groups, True, True, True)
-    found = [
-        (np.bincount(ours, theirs != theirs[first[ours]]) == 0)
-        & (np.bincount(theirs)[theirs[first]] == counts)
-        for theirs in others
-    ]
-    return np.mean(found, axis=0)[ours]
+    lines = np.arange(len(others))[:, None]
+    theirs = others + lines * (others.max() + 1)
+    strays = np.bincount(
+        (ours + lines * len(first)).ravel(), (theirs != theirs[:, first[ours]]).ravel()
+    )
+    same = (strays.reshape(-1, len(first)) == 0) & (
+        np.bincount(theirs.ravel())[theirs[:, first]] == counts
+    )
+    return same.mean(axis=0)[ours]
 
 
 def priorities_of(rows: np.ndarray, order: np.ndarray | int) -> np.ndarray:

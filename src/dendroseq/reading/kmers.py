@@ -16,7 +16,7 @@ CODES = np.full(256, NO_BASE, np.uint8)
 CODES[list(b"ACGT")] = range(4)
 """Per letter, two bits or NO_BASE."""
 
-BATCH_LETTERS = 2**22
+BATCH_LETTERS = 2**20
 MOST_HASHED = 2**26  # of more k-mers than this, a share is taken
 SLOT_BITS = 12, 25  # a table has between 4,096 and 33 million slots
 
@@ -49,8 +49,8 @@ def rare_k(letters: int, margin: int) -> int:
 
 
 def texts(sequences: Sequence[bytes]) -> Iterator[Text]:
-    """All sequences, a few megabytes at a time."""
-    bounds = np.cumsum([0, *map(len, sequences)])
+    """All sequences, about a megabyte at a time."""
+    bounds = np.append(0, np.fromiter(map(len, sequences), np.int64, len(sequences)).cumsum())
     first = 0
     while first < len(sequences):
         last = min(int(bounds.searchsorted(bounds[first] + BATCH_LETTERS)), len(sequences))

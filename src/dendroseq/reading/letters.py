@@ -2,11 +2,14 @@
 
 import string
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any
 
+import numpy as np
 from Bio.Data.IUPACData import ambiguous_dna_complement, ambiguous_dna_letters, ambiguous_dna_values
 
 from dendroseq.errors import InputError
+from dendroseq.reading.kmers import texts
 
 MAX_LENGTH = 10_000_000
 
@@ -65,15 +68,13 @@ def ambiguous_count(cleaned: bytes) -> int:
 
 
 def with_other_letters(sequences: Sequence[bytes], usual: bytes = b"ACGT") -> list[int]:
-    """The places of those that hold any. Most hold none, and are cleared a thousand at a time."""
-    return [
-        place
-        for start in range(0, len(sequences), 1000)
-        if len(sequences[start]) > 1000
-        or b"".join(sequences[start : start + 1000]).translate(None, usual)
-        for place, sequence in enumerate(sequences[start : start + 1000], start)
-        if sequence.translate(None, usual)
-    ]
+    """The places of those that hold any."""
+    found = []
+    for first, letters, bounds in texts(sequences):
+        others = reduce(np.logical_and, (letters != letter for letter in usual))
+        counts = np.diff(np.flatnonzero(others).searchsorted(bounds))
+        found += (first + np.flatnonzero(counts)).tolist()
+    return found
 
 
 def is_nucleotide(cleaned: Iterable[bytes]) -> bool:

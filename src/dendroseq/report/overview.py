@@ -136,7 +136,7 @@ def _advice(study: Study, clusterings: Sequence[Clustering], advised: Clustering
         why += ", which is how cases are linked in an outbreak"
     yield f"Use {name}: it {why}." if others else f"Only {name} was run. It {why}."
     ours = advised.partitions[0].labels
-    alike = [each for each in others if is_same(ours, [each.partitions[0].labels]).all()]
+    alike = [each for each in others if is_same(ours, each.partitions[0].labels[None]).all()]
     if alike:
         names = listed([each.linkage for each in alike])
         yield f"Here {names} {'give' if len(alike) > 1 else 'gives'} the very same clusters."

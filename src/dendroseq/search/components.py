@@ -20,6 +20,7 @@ from dendroseq.reading.dataset import LEFT_OUT
 from dendroseq.search.near_pairs import Edges, pairs_within, search
 from dendroseq.search.thresholds import Thresholds
 from dendroseq.settings import Settings
+from dendroseq.trees.groups import roots
 
 Inside = tuple[np.ndarray, Callable[[int], np.ndarray]]
 """The rows of some components, and what gives their raw condensed matrix on so many threads."""
@@ -78,10 +79,7 @@ def connect(forests: Iterable[Edges], scale: Scale, thresholds: Thresholds) -> n
     known = _unjoined(heights, scale)
     for edges in forests:
         _keep_joining(edges, heights, scale, known)
-    lowest = known.parents
-    while not np.array_equal(lowest, higher := np.take_along_axis(lowest, lowest, axis=1)):
-        lowest = higher
-    return np.vstack([known.nearest, lowest])
+    return np.vstack([known.nearest, *map(roots, known.parents)])
 
 
 def bundles(labels: np.ndarray, most_rows: int, fewest: int = 2) -> list[np.ndarray]:

@@ -5,17 +5,18 @@ until two clusters are each other's, and merge those.
 """
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from dendroseq.compiling import compiled, int64
+from dendroseq.compiling import compiled, helper, int64
 from dendroseq.machine import in_threads
 from dendroseq.pairwise.matrix import TIE, within
+from dendroseq.trees.groups import Level, roots
 from dendroseq.trees.nearest import (
     Search,
     nearest_by_row,
     nearest_of_all,
-    priority,
     total_by_row,
 )
 from dendroseq.trees.rows import (
@@ -32,14 +33,25 @@ from dendroseq.trees.slots import (
     is_mirrored,
     join,
     read_totals,
+    start_over,
     sum_totals,
 )
 
 REFRESH = 32  # readings after which the list of loose rows is worth shortening
 
 
+class Log(NamedTuple):
+    """(orders, merges), as the chain made them."""
+
+    lower: np.ndarray  # the two names
+    higher: np.ndarray
+    heights: np.ndarray
+    ranks: np.ndarray  # with a third axis for the two priorities
+
+
 def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
-    lower, higher, heights = _merges(rows, _mirror(rows), sizes, mean, np.empty(0, np.int64))[:3]
+    log = _merges(rows, _mirror(rows), sizes, mean, np.arange(len(sizes))[None])
+    lower, higher, heights = log.lower[0], log.higher[0], log.heights[0]
     if mean:
         heights = _level_ties(_restore_decimals(heights) if len(rows.lengths) else heights)
     order = np.lexsort((higher, lower, heights))
@@ -47,26 +59,23 @@ def chain_merges(rows: Rows, sizes: np.ndarray, mean: bool) -> Merges:
 
 
 def regroupings(
-    rows: Rows, sizes: np.ndarray, mean: bool, orders: np.ndarray, cut: float | int, threads: int
+    rows: Rows, sizes: np.ndarray, mean: bool, orders: np.ndarray, level: Level, threads: int
 ) -> np.ndarray:
     """For each line of `orders`, the name of each row's cluster.
 
     A line holds distinct int64 numbers, and ties are settled as if the rows were sorted by those.
-    `cut` is a height if it is a float, and else the number of merges.
     """
-    mirror, n = _mirror(rows), len(sizes)
-    found = in_threads(partial(_merges, rows, mirror, sizes, mean), orders, threads)
-    lower, higher, heights, ranks = map(np.array, zip(*found, strict=True))
-    if isinstance(cut, float):
-        made = within(heights, cut)
+    n, shares = len(sizes), np.array_split(orders.argsort().argsort(), min(threads, len(orders)))
+    logs = in_threads(partial(_merges, rows, _mirror(rows), sizes, mean), shares, threads)
+    lower, higher, heights, ranks = map(np.concatenate, zip(*logs, strict=True))
+    if level.merges is None:
+        made = within(heights, level.height)
     else:
         levels = [*map(_level_ties, heights)] if mean else heights
-        made = np.lexsort((ranks.max(axis=2), ranks.min(axis=2), levels)).argsort() < cut
+        made = np.lexsort((ranks.max(axis=2), ranks.min(axis=2), levels)).argsort() < level.merges
     names, starts = np.arange(len(orders) * n), n * np.arange(len(orders))[:, None]
     names[(higher + starts)[made]] = (lower + starts)[made]
-    while not np.array_equal(names, lowest := names[names]):
-        names = lowest
-    return names.reshape(-1, n) - starts
+    return roots(names).reshape(-1, n) - starts
 
 
 def _mirror(rows: Rows) -> np.ndarray:
@@ -74,46 +83,51 @@ def _mirror(rows: Rows) -> np.ndarray:
 
 
 def _merges(
-    rows: Rows, mirror: np.ndarray, sizes: np.ndarray, mean: bool, priorities: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """In the order of the chain: the two names, the height, and the two priorities."""
-    n = len(sizes)
-    weights = sizes.astype(np.float64) if mean else np.ones(n)
-    clusters = Clusters(
-        weights,
-        np.arange(n, dtype=np.uint32),
-        np.full(n, NONE),
-        np.ones(n, np.int64),
-        weights.copy(),
-        1 / weights,
-        priorities.copy(),
+    rows: Rows, mirror: np.ndarray, sizes: np.ndarray, mean: bool, orders: np.ndarray
+) -> Log:
+    """A line of `orders` has each row's place in one order."""
+    n, shape = len(sizes), (len(orders), len(sizes) - 1)
+    clusters = Clusters.empty(sizes if mean else np.ones(n))
+    held, chain = Slots.empty(n, rows.width, mirror), np.zeros(n, np.int64)
+    log = Log(*np.empty((2, *shape), np.uint32), np.empty(shape), np.empty((*shape, 2), np.int64))
+    _follow_chains(
+        rows, clusters, held, mean, orders, chain, np.zeros(n, bool), Search.among(n), log
     )
-    held = Slots.empty(n, rows.width, mirror)
-    lower, higher, heights = np.empty(n - 1, np.uint32), np.empty(n - 1, np.uint32), np.empty(n - 1)
-    scratch = np.zeros(n, np.int64), np.zeros(n, np.bool_), Search.among(n)
-    ranks = np.empty((n - 1, 2), np.int64)
-    _follow_chain(
-        rows, clusters, held, mean, TIE if mean else 0.0, *scratch, lower, higher, heights, ranks
-    )
-    return lower, higher, heights, ranks
+    return log
 
 
 @compiled
+def _follow_chains(
+    rows: Rows,
+    clusters: Clusters,
+    held: Slots,
+    mean: bool,
+    orders: np.ndarray,
+    chain: np.ndarray,
+    on_chain: np.ndarray,
+    search: Search,
+    log: Log,
+) -> None:
+    """One for each order. Most matrices here are small, and Python would take longer than this."""
+    for k in range(len(orders)):
+        start_over(clusters, held, orders[k])
+        one = Log(log.lower[k], log.higher[k], log.heights[k], log.ranks[k])
+        _follow_chain(rows, clusters, held, mean, chain, on_chain, search, one)
+
+
+@helper
 def _follow_chain(
     rows: Rows,
     clusters: Clusters,
     held: Slots,
     mean: bool,
-    tie: float,
     chain: np.ndarray,
     on_chain: np.ndarray,
     search: Search,
-    lower: np.ndarray,
-    higher: np.ndarray,
-    heights: np.ndarray,
-    ranks: np.ndarray,
+    log: Log,
 ) -> None:
-    _, names, _, row_counts, weights, _, _ = clusters
+    (lower, higher, heights, ranks), tie = log, TIE if mean else 0.0
+    _, names, _, row_counts, weights, _, priorities = clusters
     all_totals, by_row, _, holders, caught_up, slot_of, loose, _, mirror = held
     merges = depth = readings = loose_count = int64(0)  # a literal would compile callees twice
     while merges < len(heights):
@@ -154,10 +168,7 @@ def _follow_chain(
         else:
             first, second = (top, previous) if top < previous else (previous, top)
             lower[merges], higher[merges] = first, second
-            ranks[merges, 0], ranks[merges, 1] = (
-                priority(clusters, first),
-                priority(clusters, second),
-            )
+            ranks[merges, 0], ranks[merges, 1] = priorities[first], priorities[second]
             total = totals[previous]
             if by_row[slot]:
                 total, _ = total_by_row(clusters, totals, mean, previous, np.inf, len(names))

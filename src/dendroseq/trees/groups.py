@@ -1,8 +1,29 @@
 """The groups of rows that a tree has below a cut, and the heights between which each exists."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dendroseq.pairwise.matrix import within
+
+
+class Level(NamedTuple):
+    """Where to cut: after so many merges or, without those, at this height."""
+
+    height: float = np.inf
+    merges: int | None = None
+
+    def groups(self, tree: np.ndarray) -> np.ndarray:
+        return (
+            groups_at(tree, self.height) if self.merges is None else groups_after(tree, self.merges)
+        )
+
+
+def roots(above: np.ndarray) -> np.ndarray:
+    """Where each node's path ends. `above` is its next node, or the node itself at the end."""
+    while not np.array_equal(above, higher := above[above]):  # each round doubles the reach
+        above = higher
+    return above
 
 
 def merges_within(tree: np.ndarray, height: float) -> int:
@@ -15,9 +36,7 @@ def groups_after(tree: np.ndarray, merges: int) -> np.ndarray:
     n = len(tree) + 1
     above = np.arange(n + merges)
     above[tree[:merges, :2].astype(np.int64)] = np.arange(n, n + merges)[:, None]
-    for _ in range(merges.bit_length()):  # each round doubles how far `above` reaches
-        above = above[above]
-    return above[:n]
+    return roots(above)[:n]
 
 
 def groups_at(tree: np.ndarray, height: float) -> np.ndarray:

@@ -11,7 +11,7 @@ from llvmlite import ir
 
 from dendroseq.compiling import helper, inlined, int64, intrinsic, trailing_zeros, uint64
 from dendroseq.trees.rows import LAST_RANK, combine, rank
-from dendroseq.trees.slots import NONE, SPAN, Clusters, Slots, least_of_span, load_span
+from dendroseq.trees.slots import NAME, NONE, SPAN, Clusters, Slots, least_of_span, load_span
 
 WIDE_SPAN = 256  # clusters whose smallest distance is kept together while searching them all
 MERGES_PER_ROW = 12  # that can be caught up with in the time that it takes to add up one row
@@ -61,12 +61,12 @@ def nearest_by_row(
         if reach >= limit or allowance < 0:
             break
         reach = limit if step == 1 else reach + (limit - reach) / step
-    nearest = int64(NONE)
+    winner = LAST_RANK
     for k in range(count):
         seen[candidates[k]] = False
-        if distances[k] <= limit and _wins(clusters, candidates[k], nearest):
-            nearest = candidates[k]
-    return nearest if allowance >= 0 else NONE
+        if distances[k] <= limit:
+            winner = min(winner, clusters.priorities[candidates[k]])
+    return winner & NAME if allowance >= 0 else NONE
 
 
 @inlined
@@ -97,7 +97,12 @@ def nearest_of_all(
     clusters: Clusters, totals: np.ndarray, tie: float, own: int, search: Search
 ) -> int:
     """Among the other clusters that tie for the smallest distance, the one that wins."""
-    n, factors, minima = len(clusters.factors), clusters.factors, search.minima
+    n, factors, priorities, minima = (
+        len(clusters.names),
+        clusters.factors,
+        clusters.priorities,
+        search.minima,
+    )
     own_factor, factors[own], smallest = factors[own], np.nan, LAST_RANK
     for span in range(len(minima)):
         start, end, least = span * WIDE_SPAN, span * WIDE_SPAN + WIDE_SPAN, LAST_RANK
@@ -107,23 +112,13 @@ def nearest_of_all(
         minima[span] = least
         smallest = least if least < smallest else smallest
     limit = smallest + int(tie * 2.0**52)  # a step in rank is a relative 2^-52 or half of that
-    nearest = int64(NONE)
+    winner = LAST_RANK
     for span in range(len(minima)):
-        start = span * WIDE_SPAN
-        for name in range(start, min(start + WIDE_SPAN, n) if minima[span] <= limit else 0):
-            if rank(totals[name] * factors[name]) <= limit and _wins(clusters, name, nearest):
-                nearest = name
-        if nearest != NONE and not len(clusters.priorities):
-            break
+        start, end = span * WIDE_SPAN, min(span * WIDE_SPAN + WIDE_SPAN, n)
+        for name in range(uint64(start), uint64(end if minima[span] <= limit else start)):
+            priority = priorities[name]
+            winner = min(
+                winner, priority if rank(totals[name] * factors[name]) <= limit else LAST_RANK
+            )
     factors[own] = own_factor
-    return nearest
-
-
-@inlined
-def _wins(clusters: Clusters, name: int, other: int) -> bool:
-    return other == NONE or priority(clusters, name) < priority(clusters, other)
-
-
-@inlined
-def priority(clusters: Clusters, name: int) -> int:
-    return clusters.priorities[name] if len(clusters.priorities) else name
+    return winner & NAME

@@ -28,6 +28,7 @@ from dendroseq.trees.rows import (
 )
 
 NONE = -1
+NAME = 2**32 - 1  # the bits of a priority that hold the cluster's name
 
 ROWS_PER_SLOT = 32
 AMPLE_BYTES = 2**30  # up to this, two bytes a pair are spent on sparing most reading again
@@ -46,7 +47,18 @@ class Clusters(NamedTuple):
     row_counts: np.ndarray
     weights: np.ndarray
     factors: np.ndarray  # what turns a total into a distance; NaN once merged away
-    priorities: np.ndarray  # the lowest wins a tie; if there are none, the lowest name does
+    priorities: np.ndarray  # the lowest wins a tie: its first row's place in an order, and its name
+
+    @classmethod
+    def empty(cls, sizes: np.ndarray) -> "Clusters":
+        n = len(sizes)
+        return cls(
+            sizes.astype(np.float64),
+            np.empty(n, np.uint32),
+            *np.empty((2, n), np.int64),
+            *np.empty((2, n)),
+            np.empty(n, np.int64),
+        )
 
 
 class Slots(NamedTuple):
@@ -67,10 +79,10 @@ class Slots(NamedTuple):
             np.empty((slots, spans * SPAN)),
             np.zeros(slots, np.bool_),
             np.full((slots, spans + -spans % SPAN), np.inf),
-            np.full(slots, NONE),
             np.empty(slots, np.int64),
-            np.full(n, NONE),
-            np.arange(n, dtype=np.uint32),
+            np.empty(slots, np.int64),
+            np.empty(n, np.int64),
+            np.empty(n, np.uint32),
             np.empty(n),
             mirror,
         )
@@ -94,6 +106,18 @@ def working_bytes(rows: int, width: int) -> int:
     """What max and mean linkage take beside the matrix."""
     slots = 8 * (rows + rows // SPAN) * slot_count(rows, width)
     return slots + is_mirrored(rows, width) * pair_count(rows) * width
+
+
+@helper
+def start_over(clusters: Clusters, held: Slots, places: np.ndarray) -> None:
+    """Makes each row a cluster of its own, and frees all slots."""
+    for row in range(len(clusters.sizes)):
+        size = clusters.sizes[row]
+        clusters.names[row], clusters.next_row[row], clusters.row_counts[row] = row, NONE, 1
+        clusters.weights[row], clusters.factors[row], held.slot_of[row] = size, 1 / size, NONE
+        clusters.priorities[row] = places[row] << 32 | row
+    for slot in range(len(held.holders)):
+        held.holders[slot] = NONE
 
 
 @helper
@@ -228,5 +252,4 @@ def join(clusters: Clusters, held: Slots, mean: bool, low: int, high: int) -> No
     if mean:
         weights[low] += weights[high]
     factors[low], factors[high] = 1.0 / weights[low], np.nan
-    if len(priorities):
-        priorities[low] = min(priorities[low], priorities[high])
+    priorities[low] = min(priorities[low], priorities[high]) & ~NAME | low
