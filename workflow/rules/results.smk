@@ -22,7 +22,8 @@ rule members:
         WORK / "logs/members.log",
     conda:
         ENVIRONMENT
-    threads: planned("matrix", "threads")
+    # Without groups or queries it has little to compute, and leaves the cores to the figures.
+    threads: planned("matrix" if SETTINGS.color_by or SETTINGS.query else "export", "threads")
     resources:
         mem_mb=planned("export", "mem_mb"),
         runtime=planned("export", "runtime"),

@@ -21,7 +21,8 @@ from dendroseq.pairwise.scoring import Scoring
 from dendroseq.reading.columns import no_alignment
 
 WORTH_TIMING = 2.0  # seconds: below that, no estimate matters
-SAMPLE_SECONDS = 0.03
+SAMPLE_SECONDS = 0.004, 0.03  # the least and the most that a sample has to take
+SAMPLE_SHARE = 3e-16  # seconds of it for each cell of the work
 SITE_WEIGHT = 100  # counting a pair takes about as long as aligning two sequences of this length
 
 
@@ -118,14 +119,15 @@ class BlockCache(ABC):
         if (at_most := scalar_seconds(work, pairs, self.plainest)) < WORTH_TIMING:
             return at_most
         block, count, length = max(blocks, key=lambda b: self.work([b])), 4 * RUN, 500
+        enough = np.clip(SAMPLE_SHARE * work, *SAMPLE_SECONDS)
         while True:
             whole = block.sample(count).pairs(self.sequences)
             sample = Pairs([sequence[:length] for sequence in whole.sequences], whole.split)
             last = len(sample) == len(block) and length >= whole.lengths.max()
             seconds = self._timed(sample)
-            if last or seconds > SAMPLE_SECONDS:
+            if last or seconds > enough:
                 seconds = min(seconds, self._timed(sample))  # the first time may include compiling
-            if last or seconds > SAMPLE_SECONDS:
+            if last or seconds > enough:
                 weights = sample.lengths + SETUP_LETTERS
                 columns = None if sample.split is None else weights[sample.split :]
                 return seconds * work / cells_between(weights[: sample.split], columns)

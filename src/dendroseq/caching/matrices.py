@@ -18,7 +18,7 @@ from dendroseq.pairwise.pairs import SIDE, Pairs
 from dendroseq.search.components import Inside, bundles
 
 WORTH_A_FILE = 1e10  # cells, some milliseconds; a smaller component is computed where it is used
-BUNDLE_ROWS, BUNDLE_LETTERS = 128, 25_000  # whose pairs cost less than a call for each component
+BUNDLE_ROWS, BUNDLE_LETTERS = 256, 80_000  # whose pairs cost less than a call for each component
 
 
 class MatrixCache(BlockCache):

@@ -21,6 +21,7 @@ THREADED = 1e-3  # seconds of work from which threads repay starting them
 PAIRS_PER_TILE = 36  # that rapidfuzz does on one thread while the kernel sweeps a tile
 FEW_AMBIGUOUS = 0.02  # of the sequences: computing their pairs twice costs next to nothing
 AMENDED_AT_ONCE = 256
+NEAR = 31  # edits, whose band is one machine word: most pairs that are asked for singly are near
 CHECKED_PAIRS = 4
 MOST_CELLS = 10**7  # that rapidfuzz is asked to visit one by one, as a check
 
@@ -104,7 +105,7 @@ def each(first: Sequences, second: Sequences, scoring: Scoring, threads: int) ->
     """Each of `first` against its counterpart. Quickest where equal counterparts are adjacent."""
     found, waiting = np.empty(len(first)), np.arange(len(first))
     if scoring.literal.is_levenshtein:
-        found[:] = scalar.each(first, second, scoring.literal, threads=threads)
+        found[:] = scalar.each(first, second, scoring.literal, NEAR, threads)
         if scoring.is_levenshtein:
             return found
         waiting = np.union1d(Pairs(first).ambiguous, Pairs(second).ambiguous)

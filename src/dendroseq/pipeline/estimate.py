@@ -55,7 +55,8 @@ class Estimate:
             "light": _resources(self._light_bytes, 0),
             "chunk": _resources(self._light_bytes + kernel, slowest_chunk),
             "matrix": _resources(self._memory, 3 * seconds) | threads,
-            "export": _resources(self._memory, EXPORT_SECONDS * records**2),
+            "export": _resources(self._memory, EXPORT_SECONDS * records**2)
+            | (threads if self.settings.by_site else {}),  # their forests lack each row's nearest
         }
 
     def in_words(self, chunks: int, seconds: float) -> str:

@@ -18,7 +18,7 @@ CODES[list(b"ACGT")] = range(4)
 
 BATCH_LETTERS = 2**20
 MOST_HASHED = 2**26  # of more k-mers than this, a share is taken
-SLOT_BITS = 12, 25  # a table has between 4,096 and 33 million slots
+FEWEST_SLOTS, AMPLE_SLOTS = 2**12, 2**23  # a larger table is allowed two k-mers a slot
 
 
 class Text(NamedTuple):
@@ -39,7 +39,8 @@ class Hashing(NamedTuple):
     def of(cls, sequences: Sequence[bytes], k: int) -> "Hashing":
         letters = sum(map(len, sequences))
         sparsity = 1 << (letters // MOST_HASHED).bit_length()
-        slots = 1 << int(np.clip((2 * letters // sparsity).bit_length(), *SLOT_BITS))
+        roomy = max(FEWEST_SLOTS, 1 << (2 * letters // sparsity).bit_length())
+        slots = min(roomy, max(AMPLE_SLOTS, roomy // 4))
         return cls(k, sparsity, slots, np.empty(max(map(len, sequences)) + 1, np.uint64))
 
 

@@ -3,13 +3,12 @@
 import string
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
+from operator import and_
 from typing import Any
 
-import numpy as np
 from Bio.Data.IUPACData import ambiguous_dna_complement, ambiguous_dna_letters, ambiguous_dna_values
 
 from dendroseq.errors import InputError
-from dendroseq.reading.kmers import texts
 
 MAX_LENGTH = 10_000_000
 
@@ -69,11 +68,13 @@ def ambiguous_count(cleaned: bytes) -> int:
 
 def with_other_letters(sequences: Sequence[bytes], usual: bytes = b"ACGT") -> list[int]:
     """The places of those that hold any."""
+    from dendroseq.reading.kmers import texts  # with NumPy, which the command starts without
+
     found = []
     for first, letters, bounds in texts(sequences):
-        others = reduce(np.logical_and, (letters != letter for letter in usual))
-        counts = np.diff(np.flatnonzero(others).searchsorted(bounds))
-        found += (first + np.flatnonzero(counts)).tolist()
+        (others,) = reduce(and_, (letters != letter for letter in usual)).nonzero()
+        before = others.searchsorted(bounds)
+        found += (first + (before[1:] > before[:-1]).nonzero()[0]).tolist()
     return found
 
 

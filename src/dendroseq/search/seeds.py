@@ -18,7 +18,7 @@ from dendroseq.pairwise.kernel.vectors import COLUMNS
 from dendroseq.pairwise.scoring import Scoring
 
 GROUPS = 64  # a bit of a machine word for each
-SEED = 12  # letters: long enough to be rare, where there are letters to spare
+SEED = 10  # letters: long enough to be rare, where there are letters to spare
 LONGEST_SEED = 16  # there are already far more such seeds than entries in the index
 MOST_SEGMENTS = 3  # times those needed: spare ones reject more pairs, but each takes a look-up
 MOST_EDITS = 64  # beyond that, without spare segments, seeds cost more than they reject
