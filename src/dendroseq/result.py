@@ -1,6 +1,7 @@
 """What `dendroseq.cluster` and `dendroseq.load` return."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -119,7 +120,9 @@ class Result:
 
     def consensus(self, linkage: str | None = None, cut: Any = None) -> dict[str, str]:
         """Likewise, with the consensus of its members."""
-        return self._by_label(linkage, cut, fasta.consensuses)
+        return self._by_label(
+            linkage, cut, partial(fasta.consensuses, threads=self._members.threads)
+        )
 
     def dendrogram(
         self, linkage: str | None = None, cut: Any = None, ax: "Axes | None" = None

@@ -22,7 +22,7 @@ from dendroseq.reading.columns import no_alignment
 
 WORTH_TIMING = 2.0  # seconds: below that, no estimate matters
 SAMPLE_SECONDS = 0.004, 0.03  # the least and the most that a sample has to take
-SAMPLE_SHARE = 3e-16  # seconds of it for each cell of the work
+SAMPLE_SHARE = 2e-15  # seconds of it for each cell of the work
 SITE_WEIGHT = 100  # counting a pair takes about as long as aligning two sequences of this length
 
 

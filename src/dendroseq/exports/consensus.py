@@ -29,7 +29,7 @@ Edit = tuple[int, int, bytes]
 
 def voters(dataset: Dataset, rows: np.ndarray, seed: int) -> np.ndarray:
     """The most abundant. Among equals a hash decides, since the order of rows favours deletions."""
-    most = int(np.clip(VOTING_LETTERS // dataset.lengths[seed], 20, MOST_VOTERS))
+    most = min(max(20, VOTING_LETTERS // len(dataset.sequences[seed])), MOST_VOTERS)
     if len(rows) <= most:
         return rows
     hashes = np.array([xxh3_64_intdigest(dataset.sequences[row]) for row in rows], np.uint64)

@@ -1,6 +1,6 @@
 """Sequences as FASTA: one per cluster, each cluster's members, and the alignment."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
@@ -10,11 +10,14 @@ from dendroseq.cuts.clustering import Partition
 from dendroseq.exports import consensus
 from dendroseq.exports.cluster_lists import is_reversed
 from dendroseq.exports.text import as_words, cluster_labels, create, one_line
+from dendroseq.machine import in_threads
 from dendroseq.preparing.alignment import into_columns
 from dendroseq.reading.columns import GAP
 from dendroseq.reading.dataset import Dataset
 from dendroseq.reading.letters import reverse_complement
 from dendroseq.study import Study
+
+WORTH_THREADS = 1000  # letters
 
 
 def representatives(study: Study, partition: Partition) -> list[bytes]:
@@ -23,37 +26,42 @@ def representatives(study: Study, partition: Partition) -> list[bytes]:
     return [dataset.spellings.get(row, dataset.sequences[row]) for row in rows]
 
 
-def consensuses(study: Study, partition: Partition) -> Iterator[bytes]:
+def consensuses(study: Study, partition: Partition, threads: int = 1) -> list[bytes]:
+    seeds, counts = partition.summary.representative.tolist(), np.bincount(partition.labels)
+    found = [study.dataset.sequences[seed] for seed in seeds]
+    order, ends = partition.labels.argsort(kind="stable"), counts.cumsum()
+    several = np.flatnonzero(counts[1:] > 1).tolist()
+
+    def of_cluster(k: int) -> bytes:
+        return _consensus(study, order[ends[k] : ends[k + 1]], seeds[k])
+
+    # On short sequences most of the time is Python's, and threads would only wait for each other.
+    threads = threads if study.dataset.lengths.mean() > WORTH_THREADS else 1
+    for k, letters in zip(several, in_threads(of_cluster, several, threads), strict=True):
+        found[k] = letters
+    return found
+
+
+def _consensus(study: Study, members: np.ndarray, seed: int) -> bytes:
     dataset, settings = study.dataset, study.settings
-    members = np.split(
-        partition.labels.argsort(kind="stable"), np.bincount(partition.labels).cumsum()[1:-1]
-    )
-    for rows, seed in zip(members, partition.summary.representative.tolist(), strict=True):
-        rows, letters = consensus.voters(dataset, rows, seed), dataset.sequences[seed]
-        if len(rows) == 1:
-            yield letters
-        elif dataset.reference:  # which may lack letters that this cluster has
-            template = np.frombuffer(letters, np.uint8)
-            found = into_columns((dataset.sequences[row] for row in rows), template, True, False)
-            lines = np.array([line for line, _ in found])
-            yield consensus.by_columns(lines, dataset.sizes[rows], template)
-        elif settings.by_site:
-            lines = dataset.alignment
-            yield consensus.by_columns(lines[rows], dataset.sizes[rows], lines[seed])
-        else:
-            given = (dataset.sequences[row] for row in rows)
-            facing = [
-                reverse_complement(s) if is_reversed(s, letters, settings) else s for s in given
-            ]
-            yield consensus.by_edits(facing, dataset.sizes[rows], letters, dataset.nucleotide)
+    rows, letters = consensus.voters(dataset, members, seed), dataset.sequences[seed]
+    given, copies = [dataset.sequences[row] for row in rows], dataset.sizes[rows]
+    if dataset.reference:  # which may lack letters that this cluster has
+        template = np.frombuffer(letters, np.uint8)
+        lines = np.array([line for line, _ in into_columns(given, template, True, False)])
+        return consensus.by_columns(lines, copies, template)
+    if settings.by_site:
+        return consensus.by_columns(dataset.alignment[rows], copies, dataset.alignment[seed])
+    facing = [reverse_complement(s) if is_reversed(s, letters, settings) else s for s in given]
+    return consensus.by_edits(facing, copies, letters, dataset.nucleotide)
 
 
 def write_representatives(study: Study, partition: Partition, path: Path) -> None:
     _write_clusters(study, partition, representatives(study, partition), path)
 
 
-def write_consensus(study: Study, partition: Partition, path: Path) -> None:
-    _write_clusters(study, partition, consensuses(study, partition), path)
+def write_consensus(study: Study, partition: Partition, path: Path, threads: int = 1) -> None:
+    _write_clusters(study, partition, consensuses(study, partition, threads), path)
 
 
 def write_members(study: Study, partition: Partition, path: Path) -> None:

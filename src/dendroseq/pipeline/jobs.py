@@ -8,6 +8,7 @@ import platform
 import shutil
 import time
 from dataclasses import asdict, replace
+from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from itertools import accumulate
@@ -228,7 +229,10 @@ histogram = figures
 
 def exports(job: Job) -> None:
     for path in job.outputs("exports"):
-        WRITERS[path.name](job.study, job.clusterings[0].at(path.parent.name), path)
+        write = WRITERS[path.name]
+        if write is fasta.write_consensus:
+            write = partial(write, threads=job.threads)
+        write(job.study, job.clusterings[0].at(path.parent.name), path)
 
 
 def matrix_exports(job: Job) -> None:

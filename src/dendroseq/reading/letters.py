@@ -2,8 +2,6 @@
 
 import string
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
-from operator import and_
 from typing import Any
 
 from Bio.Data.IUPACData import ambiguous_dna_complement, ambiguous_dna_letters, ambiguous_dna_values
@@ -67,15 +65,15 @@ def ambiguous_count(cleaned: bytes) -> int:
 
 
 def with_other_letters(sequences: Sequence[bytes], usual: bytes = b"ACGT") -> list[int]:
-    """The places of those that hold any."""
-    from dendroseq.reading.kmers import texts  # with NumPy, which the command starts without
-
-    found = []
-    for first, letters, bounds in texts(sequences):
-        (others,) = reduce(and_, (letters != letter for letter in usual)).nonzero()
-        before = others.searchsorted(bounds)
-        found += (first + (before[1:] > before[:-1]).nonzero()[0]).tolist()
-    return found
+    """The places of those that hold any. Short ones are cleared a thousand at a time."""
+    return [
+        place
+        for start in range(0, len(sequences), 1000)
+        if len(sequences[start]) > 100
+        or b"".join(sequences[start : start + 1000]).translate(None, usual)
+        for place, sequence in enumerate(sequences[start : start + 1000], start)
+        if sequence.translate(None, usual)
+    ]
 
 
 def is_nucleotide(cleaned: Iterable[bytes]) -> bool:
