@@ -41,6 +41,16 @@ def test_it_is_what_most_copies_have_though_no_record_is(distance):
     ).consensus() == {"c": variant}
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_each_cluster_of_long_reads_gets_its_own(threads):
+    rng = random.Random(3)
+    genes = [random_dna(rng, 1200) for _ in range(4)]
+    counts = zip(genes, (15, 12, 9), strict=False)
+    reads = [noisy(rng, gene, 0.02) for gene, count in counts for _ in range(count)]
+    found = cluster([genes[3], *reads], cuts="90%", threads=threads).consensus()
+    assert [*found.values()] == genes
+
+
 def test_the_cap_does_not_depend_on_order(monkeypatch):
     monkeypatch.setattr(consensus, "MOST_VOTERS", 20)
     rng = random.Random(2)

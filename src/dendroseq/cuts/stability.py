@@ -107,13 +107,10 @@ def is_same(groups: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Per row, the share of the lines of `others` that put it with just the same rows."""
     _, first, ours, counts = np.unique(groups, True, True, True)
     lines = np.arange(len(others))[:, None]
-    theirs = others + lines * (others.max() + 1)
-    strays = np.bincount(
-        (ours + lines * len(first)).ravel(), (theirs != theirs[:, first[ours]]).ravel()
-    )
-    same = (strays.reshape(-1, len(first)) == 0) & (
-        np.bincount(theirs.ravel())[theirs[:, first]] == counts
-    )
+    theirs = others + lines * (others.max() + 1)  # no two lines share a number
+    strayed, groups_by_line = theirs != theirs[:, first[ours]], ours + lines * len(first)
+    whole = np.bincount(groups_by_line.ravel(), strayed.ravel()).reshape(len(others), -1) == 0
+    same = whole & (np.bincount(theirs.ravel())[theirs[:, first]] == counts)
     return same.mean(axis=0)[ours]
 
 

@@ -41,7 +41,7 @@ REFRESH = 32  # readings after which the list of loose rows is worth shortening
 
 
 class Log(NamedTuple):
-    """(orders, merges), as the chain made them."""
+    """The merges as the chain made them, with a line for each order."""
 
     lower: np.ndarray  # the two names
     higher: np.ndarray
@@ -89,7 +89,8 @@ def _merges(
     n, shape = len(sizes), (len(orders), len(sizes) - 1)
     clusters = Clusters.empty(sizes if mean else np.ones(n))
     held, chain = Slots.empty(n, rows.width, mirror), np.zeros(n, np.int64)
-    log = Log(*np.empty((2, *shape), np.uint32), np.empty(shape), np.empty((*shape, 2), np.int64))
+    lower, higher = np.empty((2, *shape), np.uint32)
+    log = Log(lower, higher, np.empty(shape), np.empty((*shape, 2), np.int64))
     _follow_chains(
         rows, clusters, held, mean, orders, chain, np.zeros(n, bool), Search.among(n), log
     )

@@ -47,18 +47,13 @@ class Clusters(NamedTuple):
     row_counts: np.ndarray
     weights: np.ndarray
     factors: np.ndarray  # what turns a total into a distance; NaN once merged away
-    priorities: np.ndarray  # the lowest wins a tie: its first row's place in an order, and its name
+    priorities: np.ndarray  # the lowest wins a tie: its earliest place in the order, then its name
 
     @classmethod
     def empty(cls, sizes: np.ndarray) -> "Clusters":
-        n = len(sizes)
-        return cls(
-            sizes.astype(np.float64),
-            np.empty(n, np.uint32),
-            *np.empty((2, n), np.int64),
-            *np.empty((2, n)),
-            np.empty(n, np.int64),
-        )
+        """`start_over` fills them."""
+        kinds = np.uint32, np.int64, np.int64, np.float64, np.float64, np.int64
+        return cls(sizes.astype(np.float64), *(np.empty(len(sizes), kind) for kind in kinds))
 
 
 class Slots(NamedTuple):
