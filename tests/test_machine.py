@@ -37,5 +37,5 @@ def test_the_limits_of_control_groups_count(tmp_path, monkeypatch, groups, files
     monkeypatch.setattr(machine, "CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(machine, "_limits", machine._limits.__wrapped__)
-    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64))
+    monkeypatch.setattr("os.process_cpu_count", lambda: 64)
     assert (machine.machine_memory(), machine.available_cores()) == (GB, 1)

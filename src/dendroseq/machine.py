@@ -3,29 +3,24 @@
 import math
 import os
 import shutil
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from numbers import Integral
 from pathlib import Path
-from typing import TypeVar
 
 from dendroseq.errors import InputError, SettingsError
 from dendroseq.words import size_in_words
 
 OWN_CGROUPS, CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 
 def available_cores() -> int:
     """The cores that this process may use: in a container or a Slurm job, fewer than it sees."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = _limits("", "cpu.max") + _limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")
-    return min([cores or 1, *(math.ceil(quota / period) for quota, period in quotas)])
+    granted = [math.ceil(quota / period) for quota, period in quotas]
+    return min([os.process_cpu_count() or 1, *granted])
 
 
 def machine_memory() -> int:
@@ -81,19 +76,13 @@ def thread_count(threads: int | None) -> int:
     return threads or available_cores()
 
 
-def in_threads(work: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
+def in_threads[T, R](work: Callable[[T], R], tasks: Iterable[T], threads: int) -> Iterator[R]:
     """Like `map`, but never takes more than a few tasks ahead, so memory stays bounded."""
     if threads == 1:
         yield from map(work, tasks)
         return
     pool = ThreadPoolExecutor(threads)
-    started: deque[Future[R]] = deque()
     try:
-        for task in tasks:
-            started.append(pool.submit(work, task))
-            if len(started) > 8 * threads:
-                yield started.popleft().result()
-        while started:
-            yield started.popleft().result()
+        yield from pool.map(work, tasks, buffersize=8 * threads)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -200,7 +200,7 @@ class Result:
             self._others[name, place] = self._cut_again(name, place)
         return self._others[name, place]._at(name, place)
 
-    def _cut_again(self, linkage: str, cut: Cut) -> "Result":
+    def _cut_again(self, linkage: str, cut: Cut) -> Result:
         """From the matrix and the tree at hand, as far as they serve."""
         study, members = self.study, self._members
         settings = with_cut(study.settings, linkage, cut)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from dendroseq.settings import Settings
 from dendroseq.words import counted
 
 NOUNS = {"sequences": "sequence", "points": "point", "matrix": "item"}
-
-T = TypeVar("T")
 
 
 class Distances(Protocol):
@@ -32,7 +30,7 @@ class Distances(Protocol):
         """Batches of all pairs i < j within a cut, sorted by i and then j."""
 
 
-def needs_tree(part: T | None) -> T:
+def needs_tree[T](part: T | None) -> T:
     """The matrix, a tree or a curve, which `tree: false` does without."""
     if part is None:
         raise SettingsError(

@@ -134,12 +134,15 @@ def test_a_square_of_too_many_records_is_refused():
 
 def test_similarity(study, export):
     expected = square_of(study.matrix) <= float(study.settings.cuts[0].height)
-    np.testing.assert_array_equal(mmread(export("similarity", study)).toarray(), expected)
+    np.testing.assert_array_equal(
+        mmread(export("similarity", study), spmatrix=False).toarray(), expected
+    )
 
 
 def test_similarity_of_eight_points(export):
     points = np.array([(4, 15), (6, 14), (4, 12), (8, 9), (9, 7), (9, 5), (8, 3), (14, 3)])
-    found = mmread(export("similarity", study_of(points, kind="points", cuts=4))).toarray()
+    path = export("similarity", study_of(points, kind="points", cuts=4))
+    found = mmread(path, spmatrix=False).toarray()
     np.testing.assert_array_equal(found, squareform(pdist(points)) <= 4)
 
 

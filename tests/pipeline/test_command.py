@@ -85,7 +85,8 @@ def test_the_eight_points(tmp_path):
     assert table(tmp_path / "min/clusters.tsv")["4"].tolist() == [2, 2, 2, 1, 1, 1, 1, 3]
     points = np.loadtxt(ROOT / "resources/points/eight_points.csv", delimiter=",", skiprows=1)
     within = np.linalg.norm(points[:, None] - points, axis=2) <= 4
-    assert np.array_equal(mmread(tmp_path / "min/4/similarity.mtx").toarray(), within)
+    similarity = mmread(tmp_path / "min/4/similarity.mtx", spmatrix=False)
+    assert np.array_equal(similarity.toarray(), within)
 
 
 def test_a_ready_matrix(tmp_path):
@@ -189,7 +190,7 @@ def test_a_closed_home_and_names_that_are_not_utf8(tmp_path):
 
 def test_help_names_every_key_and_loads_no_heavy_library(tmp_path):
     done = call([sys.executable, "-X", "importtime", *DENDROSEQ[1:], "run", "--help"], tmp_path)
-    flags = set(re.findall(r"^  (?:-\w \w+, )?--([\w-]+)", done.stdout, re.MULTILINE))
+    flags = set(re.findall(r"^  (?:-\w, )?--([\w-]+)", done.stdout, re.MULTILINE))
     assert flags >= {key.replace("_", "-") for key in KEYS} - {"input"}
     assert not {"numpy", "snakemake"} & set(done.stderr.split())
 

@@ -49,7 +49,7 @@ class Block:
         both = np.concatenate([self.rows, self.columns]).tolist()
         return Pairs([sequences[i] for i in both], len(self.rows))
 
-    def sample(self, count: int) -> "Block":
+    def sample(self, count: int) -> Block:
         """At most `count` rows and columns from all over, in runs: neighbours share tiles."""
 
         def some(side: np.ndarray) -> np.ndarray:

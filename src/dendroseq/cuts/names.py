@@ -11,7 +11,7 @@ from dendroseq.reading.previous import Earlier
 
 def follow(records: Records, clusters: np.ndarray, earlier: Earlier) -> tuple[np.ndarray, History]:
     """`clusters` has each record's number, or 0. Gives each cluster's name, cluster 1 first."""
-    before = list(map(earlier.name_of, records.ids, records.headers()))
+    before = list(map(earlier.name_of, records.ids, records.headers(), strict=True))
     shared = Counter(pair for pair in zip(before, clusters.tolist(), strict=True) if all(pair))
     sources, pieces = defaultdict(list), defaultdict(list)
     # The most records first; among equals, the older name and the larger cluster.

@@ -25,10 +25,10 @@ class Gaps(NamedTuple):
     diameter: np.ndarray
 
     @classmethod
-    def blank(cls, count: int) -> "Gaps":
+    def blank(cls, count: int) -> Gaps:
         return cls(np.full(count, LEFT_OUT), np.full(count, np.inf), np.zeros(count))
 
-    def without(self, unknown: float) -> "Gaps":
+    def without(self, unknown: float) -> Gaps:
         """With no nearest at this distance or beyond."""
         known = self.distance < unknown
         return Gaps(

@@ -30,7 +30,7 @@ class Spread:
     silhouette: np.ndarray
 
     @classmethod
-    def unknown(cls, rows: int) -> "Spread":
+    def unknown(cls, rows: int) -> Spread:
         total, farthest, neighbour_distance, silhouette = np.full((4, rows), np.nan)
         return cls(total, farthest, np.full(rows, NO_ROW), neighbour_distance, silhouette)
 
@@ -43,7 +43,7 @@ class Standing(NamedTuple):
     stability: np.ndarray
 
     @classmethod
-    def alone(cls, rows: int) -> "Standing":
+    def alone(cls, rows: int) -> Standing:
         return cls(np.zeros(rows), np.full(rows, np.nan), np.ones(rows))
 
 

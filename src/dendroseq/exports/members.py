@@ -53,7 +53,7 @@ class Members:
             )
             to_nearest = np.append(to_nearest, np.append(queries.nearest.distances, np.nan)[held])
             reasons = [*self._reasons(queries.sequences, queries.nearest, found, partition), ""]
-            notes += map(with_note, queries.records.notes, pick(reasons, held))
+            notes += map(with_note, queries.records.notes, pick(reasons, held), strict=True)
             ids, roles = ids + queries.records.ids, roles + ["query"] * count
 
         table: Table = {

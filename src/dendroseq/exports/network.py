@@ -63,7 +63,8 @@ def write_similarity(study: Study, partition: Partition, path: Path) -> None:
         file.write(" " * SIZE_LINE + "\n")
         file.writelines(f"{i} {i} 1\n" for i in range(1, n + 1))
         for i, j, _ in study.distances.pairs_within(partition.height):
-            file.write("".join(map("{} {} 1\n".format, (j + 1).tolist(), (i + 1).tolist())))
+            lines = map("{} {} 1\n".format, (j + 1).tolist(), (i + 1).tolist(), strict=True)
+            file.write("".join(lines))
             entries += len(i)
         file.seek(size_line)
         file.write(f"{n} {n} {entries}")

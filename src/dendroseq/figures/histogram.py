@@ -80,7 +80,7 @@ def _draw(
     if alike is not None:
         within = np.histogram(alike, edges)[0]
         bars.append(ax.stairs(within, edges, fill=True, color=CLUSTERS[0], linewidth=0))
-    peak = max(counts.max(), 1)
+    peak = max(int(counts.max()), 1)
     # Cuts lie in the thin left tail, which a linear scale would flatten.
     if peak > 500:
         canvas.count_on_log_scale(ax, "y", peak)

@@ -30,7 +30,7 @@ def sizes(study: Study, clustering: Clustering, ax: Axes | None = None) -> Figur
         by_size.bar(lefts, counts, width, align="edge", color=colour, linewidth=0)
         lines += by_rank.plot(*_steps(partition.summary.abundance), color=colour, linewidth=1.3)
 
-    most = max(counts.max() for counts in classes)
+    most = max(int(counts.max()) for counts in classes)
     canvas.count_on_log_scale(by_size, "y", most)
     by_size.set(ylim=(0.7, 1.4 * most), xlim=(0, max(4, *map(len, classes))), ylabel="Clusters")
     by_size.set_xlabel(f"Cluster size ({study.row_noun}s)")

@@ -62,7 +62,7 @@ class Matrix:
         distances = np.where(low == high, 0.0, found.astype(np.float64))
         return distances / self.scale.of(i, j) if self.scale else distances
 
-    def among(self, rows: np.ndarray) -> "Matrix":
+    def among(self, rows: np.ndarray) -> Matrix:
         """A copy for some rows, in any order."""
         offsets, lines = row_offsets(len(self)), [self.values[:0]]
         for place, row in enumerate(rows[:-1].tolist()):

@@ -25,7 +25,7 @@ class Scoring:
     min_overlap: int = 0  # with it, an unknown site distance is NaN. Rows have none
 
     @classmethod
-    def of(cls, settings: Settings) -> "Scoring":
+    def of(cls, settings: Settings) -> Scoring:
         if settings.by_site:
             return cls(
                 distance=settings.distance,
@@ -41,7 +41,7 @@ class Scoring:
         return self.distance != "edit"
 
     @property
-    def literal(self) -> "Scoring":
+    def literal(self) -> Scoring:
         """The same for sequences that hold no ambiguity code."""
         return replace(self, ambiguous="literal")
 

@@ -24,7 +24,7 @@ try:
         if not status:  # the job was killed, and Snakemake should see just that
             os.kill(os.getpid(), 9)
         os._exit(status[0])
-except (KeyError, OSError):  # there is no server, or it ended before it took the job
+except KeyError, OSError:  # there is no server, or it ended before it took the job
     os.execv(sys.executable, [sys.executable, "-P", "-m", "dendroseq.pipeline", *sys.argv[1:]])
 except KeyboardInterrupt:
     pass

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -22,8 +22,6 @@ from dendroseq.search.nearest import Nearest, Queries
 from dendroseq.settings import Settings, resolve, settle
 from dendroseq.study import Distances, Study
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class Job:
@@ -34,7 +32,7 @@ class Job:
     started: float  # when the run did
 
     @classmethod
-    def parse(cls, words: list[str], run: dict[str, Any]) -> "Job":
+    def parse(cls, words: list[str], run: dict[str, Any]) -> Job:
         flags: dict[str, list[str]] = {}
         for word in words[1:]:
             if word.startswith("--"):
@@ -154,7 +152,7 @@ def save(path: Path, value: Any) -> None:
         path.write_bytes(msgspec.msgpack.encode(value, enc_hook=_encode))
 
 
-def load(path: Path, kind: type[T]) -> T:
+def load[T](path: Path, kind: type[T]) -> T:
     if path.suffix == ".json":
         return json.loads(path.read_bytes())
     return msgspec.msgpack.decode(path.read_bytes(), type=kind, dec_hook=_decode)

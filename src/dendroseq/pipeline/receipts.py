@@ -35,7 +35,7 @@ class Found(NamedTuple):
     findings: Findings
 
     @classmethod
-    def at(cls, path: Path) -> "Found":
+    def at(cls, path: Path) -> Found:
         """A file that is gone or damaged gives defaults: then `read` has to run again anyway."""
         stored = read_json(path)
         with suppress(KeyError, TypeError):

@@ -106,7 +106,7 @@ class Run:
     held: ExitStack = field(default_factory=ExitStack)
 
     @classmethod
-    def of(cls, config: Mapping[str, Any], as_module: bool) -> "Run":
+    def of(cls, config: Mapping[str, Any], as_module: bool) -> Run:
         given = resolve(config)
         if "{" in given.outdir:
             raise SettingsError(

@@ -19,7 +19,7 @@ class Index(NamedTuple):
     places: np.ndarray  # per slot: where some k-mer starts
 
     @classmethod
-    def of(cls, reference: bytes) -> "Index":
+    def of(cls, reference: bytes) -> Index:
         places = np.zeros(1 << (4 * len(reference)).bit_length(), np.int32)
         index = cls(np.frombuffer(reference, np.uint8), rare_k(len(reference), 3), places)
         _fill(index)

@@ -115,7 +115,7 @@ def _distinct(sequences: list[bytes]) -> tuple[list[bytes], np.ndarray]:
     lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
     order = np.array(order)[lengths[order].argsort(kind="stable")].tolist()
     ordered, places = [sequences[k] for k in order], np.empty(len(order), np.int64)
-    new = [True, *map(ne, ordered, ordered[1:])]
+    new = [True, *map(ne, ordered, ordered[1:], strict=False)]
     places[order] = np.cumsum(new) - 1
     return list(compress(ordered, new)), places
 

@@ -36,7 +36,7 @@ class Hashing(NamedTuple):
     hashes: np.ndarray  # room for those of one sequence
 
     @classmethod
-    def of(cls, sequences: Sequence[bytes], k: int) -> "Hashing":
+    def of(cls, sequences: Sequence[bytes], k: int) -> Hashing:
         letters = sum(map(len, sequences))
         sparsity = 1 << (letters // MOST_HASHED).bit_length()
         roomy = max(FEWEST_SLOTS, 1 << (2 * letters // sparsity).bit_length())

@@ -138,7 +138,7 @@ def _numeric(data: Any, source: str) -> np.ndarray:
         array = np.asarray(data)
         if array.dtype.kind == "O":
             array = array.astype(np.float64)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise InputError(f"{source}: expected numbers only, in rows of equal length") from None
     if array.dtype.kind not in "buif" or array.ndim not in (1, 2):
         raise InputError(

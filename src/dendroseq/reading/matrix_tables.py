@@ -4,7 +4,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import compress, islice
+from itertools import batched, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Line(NamedTuple):
     complaint: str  # about a cell that is neither a number nor marked as missing
 
     @classmethod
-    def of(cls, number: int, label: str, cells: list[str], decimal_commas: bool) -> "Line":
+    def of(cls, number: int, label: str, cells: list[str], decimal_commas: bool) -> Line:
         values = tables.numbers(cells, decimal_commas)
         unread = dict.fromkeys(cells[at] for at in np.flatnonzero(np.isnan(values)).tolist())
         odd = next((cell for cell in unread if cell.lower() not in MISSING), "")
@@ -115,7 +115,7 @@ def _pair_list(collection: Collection, table: Table) -> tuple[np.ndarray, list[s
     places: dict[str, int] = {}
     commas, firsts, seconds, values = table.has_decimal_commas(), array("i"), array("i"), array("d")
     rows = (row for row in table.rows(start) if row.cell(1) or not tables.is_summary(row.cell(0)))
-    while batch := list(islice(rows, PAIRS_AT_ONCE)):
+    for batch in batched(rows, PAIRS_AT_ONCE, strict=False):
         found = tables.numbers([row.cell(column) for row in batch], commas)
         for row in compress(batch, np.isnan(found).tolist()):
             if complaint := Line.of(row.line, "", [row.cell(column)], commas).complaint:

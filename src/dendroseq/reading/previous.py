@@ -86,7 +86,7 @@ def earlier_clusters(folder: Path, linkage: str, cut: Cut) -> Earlier:
             )
             if name in named
         ]
-    except (ValueError, IndexError, csv.Error):
+    except ValueError, IndexError, csv.Error:
         raise InputError(
             f"previous: the results in {folder} were edited or damaged; run that week again"
         ) from None

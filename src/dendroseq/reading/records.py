@@ -58,7 +58,7 @@ class Collection:
     table_samples: dict[str, int] = field(default_factory=dict)  # the places that `by_sample` uses
     spellings: dict[bytes, int] = field(default_factory=dict)  # letters as given -> their number
     cleaned: list[bytes] = field(default_factory=list)  # per spelling
-    spelled: "array[int]" = field(default_factory=lambda: array("q"))  # per record: its spelling
+    spelled: array[int] = field(default_factory=lambda: array("q"))  # per record: its spelling
     rejected: dict[str, list[int]] = field(default_factory=dict)  # reason -> records
     choices: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)

@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -42,7 +42,7 @@ def entries(collection: Collection, path: Path, name: str, skipped: int) -> Iter
     """The records of a file that `sniff` has found to be in one of the `FORMATS`."""
     if name == "abi":
         with path.open("rb") as trace:
-            for record in _checked(path, name, map(SeqIO.read, [trace], [name])):
+            for record in _checked(path, name, map(SeqIO.read, [trace], [name], strict=True)):
                 yield stem(path), "", str(record.seq), NO_FIELDS, ""
         return
     with opened(path) as text:
@@ -141,7 +141,7 @@ def _without_match_dots(records: Iterable[tuple[str, str]]) -> Iterator[Entry]:
 def _reads(collection: Collection, path: Path, text: TextIO) -> Iterator[Entry]:
     reads, lowest = _checked(path, "fastq", FastqGeneralIterator(text)), "~"
     max_ee, offset = collection.settings.max_ee, int(collection.settings.phred)
-    while batch := list(islice(reads, READS_AT_ONCE)):
+    for batch in batched(reads, READS_AT_ONCE, strict=False):
         reasons = [""] * len(batch)
         if max_ee is not None:
             qualities = [read[2] for read in batch]

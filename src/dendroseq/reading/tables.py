@@ -60,7 +60,7 @@ class Table:
     top: list[Row]
 
     @classmethod
-    def of(cls, path: Path, separator: str | None = None) -> "Table":
+    def of(cls, path: Path, separator: str | None = None) -> Table:
         if sniff(path)[0] == "xlsx":
             separator = SPREADSHEET
         separator = _separator(head(path)) if separator is None else separator

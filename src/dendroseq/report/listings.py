@@ -179,7 +179,7 @@ def _queries(study: Study, partition: Partition, queries: Queries, file: str) ->
     records = queries.records
     group = f"Its {lower_first(study.group_title)}" if groups else ""
     header = ["Query", "Cluster", "Nearest record", "Distance", group, "Note"]
-    lines = map(line, records.ids, records.rows.tolist(), records.notes)
+    lines = map(line, records.ids, records.rows.tolist(), records.notes, strict=True)
     return _listing("Queries", header, lines, len(records.ids), file)
 
 

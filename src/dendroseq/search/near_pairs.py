@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,10 +25,8 @@ FEW_CELLS = 1e9
 Edges = np.ndarray
 """(3, pairs): sequences i < j, and their raw distance. int32, unless that is a fraction."""
 
-T = TypeVar("T")
 
-
-def search(
+def search[T](
     pairs: Pairs,
     scoring: Scoring,
     thresholds: Thresholds,

@@ -51,7 +51,7 @@ class SeedFilter(NamedTuple):
     @classmethod
     def over(
         cls, columns: np.ndarray, packed: Packed, scoring: Scoring, limits: np.ndarray
-    ) -> "SeedFilter":
+    ) -> SeedFilter:
         lengths, gaps = packed.lengths, limits // scoring.gap
         edits = limits[columns] // min(scoring.mismatch, scoring.gap)
         least, most = lengths - lengths[columns].max(), lengths - lengths[columns].min()

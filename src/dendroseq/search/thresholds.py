@@ -15,14 +15,14 @@ class Thresholds:
     normalized: bool
 
     @classmethod
-    def of(cls, settings: Settings) -> "Thresholds":
+    def of(cls, settings: Settings) -> Thresholds:
         return cls(tuple(sorted({float(cut.height) for cut in settings.cuts})), settings.normalize)
 
     def scale(self, scoring: Scoring, lengths: np.ndarray) -> Scale:
         """What raw distances are divided by before they are compared with the heights."""
         return scoring.scale(lengths) if self.normalized else Scale(lengths, 0, 0)
 
-    def ranks(self) -> "Thresholds":
+    def ranks(self) -> Thresholds:
         """For distances that were each replaced by the number of the lowest cut that has them."""
         return Thresholds(tuple(map(float, range(len(self.heights)))), False)
 

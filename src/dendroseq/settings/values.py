@@ -8,15 +8,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from dendroseq.errors import nearest
 
 LARGEST = 10**18  # fits 64 bits
 BOOLEANS = {"yes": "true", "on": "true", "1": "true", "no": "false", "off": "false", "0": "false"}
 
-T = TypeVar("T")
-Parser = Callable[[Any], T]
+type Parser[T] = Callable[[Any], T]
 
 
 def text(value: Any) -> str:
@@ -93,7 +92,7 @@ def choice(*names: str, aliases: dict[str, str] | None = None) -> Parser[str]:
     return parse
 
 
-def several(parse_one: Parser[T], at_least_one: bool = True) -> Parser[tuple[T, ...]]:
+def several[T](parse_one: Parser[T], at_least_one: bool = True) -> Parser[tuple[T, ...]]:
     """A list, a single value, or values with commas between them. Repeats count once."""
 
     def parse(value: Any) -> tuple[T, ...]:
@@ -121,7 +120,7 @@ class Cut:
     name: str
 
     @classmethod
-    def parse(cls, value: Any) -> "Cut":
+    def parse(cls, value: Any) -> Cut:
         cut = cls("".join(text(value).lower().split()))
         try:
             if cut.form == "count":
@@ -159,7 +158,7 @@ class Cut:
         given = fraction(self.name.removesuffix("%"))
         return 1 - given / 100 if self.form == "identity" else given
 
-    def equals(self, other: "Cut") -> bool:
+    def equals(self, other: Cut) -> bool:
         """Whether it is the same place, as 2 and 2.0 are."""
         if self.form == other.form and self.is_threshold:
             return self.height == other.height

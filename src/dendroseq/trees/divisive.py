@@ -24,7 +24,7 @@ class Members(NamedTuple):
     sums: np.ndarray  # weighted distances to the rest of the cluster
     fresh_sums: np.ndarray  # what `sums` was when last computed from the matrix
 
-    def where(self, chosen: np.ndarray) -> "Members":
+    def where(self, chosen: np.ndarray) -> Members:
         return Members(*(column[chosen] for column in self))
 
 

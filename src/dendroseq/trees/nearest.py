@@ -27,7 +27,7 @@ class Search(NamedTuple):
     minima: np.ndarray  # per wide span
 
     @classmethod
-    def among(cls, n: int) -> "Search":
+    def among(cls, n: int) -> Search:
         minima = np.empty(n // WIDE_SPAN + 1, np.int64)
         return cls(np.empty(n, np.int64), np.empty(n), np.zeros(n, np.bool_), minima)
 

@@ -4,7 +4,7 @@ The type of the entries is a run-time value, so one compilation serves every mat
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -22,7 +22,6 @@ TILE = 256  # rows and columns that are transposed together
 LAST_RANK = 2**63 - 1
 ROWS_PER_THREAD = 500  # fewer don't repay starting a thread
 
-T = TypeVar("T")
 Blocks = Iterator[tuple[int, np.ndarray]]
 """`(start, block)`: `block[j, lane]` is the distance between rows j and start + lane."""
 
@@ -87,7 +86,7 @@ def _transpose(values: np.ndarray, offsets: np.ndarray, mirror: np.ndarray) -> N
                     mirror[start + i] = values[np.uint64(offsets[i] + j)]
 
 
-def share_blocks(matrix: Matrix, threads: int, work: Callable[[Blocks], T]) -> list[T]:
+def share_blocks[T](matrix: Matrix, threads: int, work: Callable[[Blocks], T]) -> list[T]:
     """Call `work` once per thread, on its share. It may overwrite each block that it is given."""
     rows, n = rows_of(matrix), len(matrix)
     threads = max(1, min(threads, n // ROWS_PER_THREAD))

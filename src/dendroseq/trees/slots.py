@@ -50,7 +50,7 @@ class Clusters(NamedTuple):
     priorities: np.ndarray  # the lowest wins a tie: its earliest place in the order, then its name
 
     @classmethod
-    def empty(cls, sizes: np.ndarray) -> "Clusters":
+    def empty(cls, sizes: np.ndarray) -> Clusters:
         """`start_over` fills them."""
         kinds = np.uint32, np.int64, np.int64, np.float64, np.float64, np.int64
         return cls(sizes.astype(np.float64), *(np.empty(len(sizes), kind) for kind in kinds))
@@ -68,7 +68,7 @@ class Slots(NamedTuple):
     mirror: np.ndarray  # empty if there is none
 
     @classmethod
-    def empty(cls, n: int, width: int, mirror: np.ndarray) -> "Slots":
+    def empty(cls, n: int, width: int, mirror: np.ndarray) -> Slots:
         slots, spans = slot_count(n, width), -(-n // SPAN)
         return cls(
             np.empty((slots, spans * SPAN)),

@@ -39,18 +39,18 @@ class Bits:
     def value(self) -> ir.Value:
         return self.builder.xor(self.held, WORDS(-1)) if self.negated else self.held
 
-    def __and__(self, other: "Bits") -> "Bits":
+    def __and__(self, other: Bits) -> Bits:
         if self.negated and other.negated:
             return Bits(self.builder, self.builder.or_(self.held, other.held), True)
         return Bits(self.builder, self.builder.and_(self.value, other.value))
 
-    def __or__(self, other: "Bits") -> "Bits":
+    def __or__(self, other: Bits) -> Bits:
         return ~(~self & ~other)
 
-    def __xor__(self, other: "Bits") -> "Bits":
+    def __xor__(self, other: Bits) -> Bits:
         return Bits(self.builder, self.builder.xor(self.value, other.value))
 
-    def __invert__(self) -> "Bits":
+    def __invert__(self) -> Bits:
         return Bits(self.builder, self.held, not self.negated)
 
 
