@@ -46,6 +46,14 @@ def test_each_family_follows_its_own_majority_in_any_order(monkeypatch, sparse):
     assert oriented(mixed, strand="plus") == oriented(mixed, strand="both") == mixed
 
 
+def test_genomes_need_only_some_of_their_kmers_unless_a_fragment_is_among_them(monkeypatch):
+    monkeypatch.setattr(kmers, "QUICKLY_HASHED", 10_000)
+    genomes = families(random.Random(1), 12, 20_000, 1000, founders=1)
+    for clean, sparsity in ((genomes, 8), ([*genomes, genomes[0][5000:5080]], 1)):
+        assert kmers.Hashing.of(clean, 15).sparsity == sparsity
+        assert oriented(flipped(clean, {3, len(clean) - 1})) == clean
+
+
 def test_turned_records_merge_with_their_copies_before_min_size():
     gene = random_dna(random.Random(2), 200)
     dataset = from_memory(
