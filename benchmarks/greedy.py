@@ -18,7 +18,7 @@ from dendroseq.pairwise.pairs import Pairs
 from dendroseq.pairwise.scoring import Scoring
 from dendroseq.search.near_pairs import pairs_within
 from dendroseq.search.thresholds import Thresholds
-from dendroseq.settings import resolve
+from dendroseq.settings import resolve, settle
 
 
 def from_uc(path: Path) -> dict[str, int]:
@@ -60,7 +60,8 @@ def main() -> None:
     tools["cd-hit-est"] = (cd_hit.split(), from_clstr, "out.clstr")
 
     dataset, settings = dendroseq.read(args.fasta), resolve({"cuts": cut})
-    near = pairs_within(Pairs(dataset.sequences), Scoring(), Thresholds.of(settings), "auto", cores)
+    scoring = Scoring.of(settle(settings, dataset.findings))
+    near = pairs_within(Pairs(dataset.sequences), scoring, Thresholds.of(settings), "auto", cores)
     i, j = np.concatenate([batch[:2] for batch in near], axis=1)
     print(f"{len(dataset):,} sequences, {len(i):,} pairs within {cut}")
     for tool, (command, parse, output) in tools.items():
