@@ -10,7 +10,7 @@ from xopen import xopen
 
 from dendroseq import cluster, read
 from dendroseq.bundle import EXAMPLE
-from dendroseq.reading import kmers
+from dendroseq.reading import kmers, orientation
 from dendroseq.reading.loading import from_memory
 from dendroseq.settings import resolve
 
@@ -47,10 +47,10 @@ def test_each_family_follows_its_own_majority_in_any_order(monkeypatch, sparse):
 
 
 def test_genomes_need_only_some_of_their_kmers_unless_a_fragment_is_among_them(monkeypatch):
-    monkeypatch.setattr(kmers, "QUICKLY_HASHED", 10_000)
+    monkeypatch.setattr(orientation, "QUICKLY_HASHED", 10_000)
     genomes = families(random.Random(1), 12, 20_000, 1000, founders=1)
     for clean, sparsity in ((genomes, 8), ([*genomes, genomes[0][5000:5080]], 1)):
-        assert kmers.Hashing.of(clean, 15).sparsity == sparsity
+        assert orientation.sparsity_for(clean) == sparsity
         assert oriented(flipped(clean, {3, len(clean) - 1})) == clean
 
 

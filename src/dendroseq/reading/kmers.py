@@ -18,8 +18,6 @@ CODES[list(b"ACGT")] = range(4)
 
 BATCH_LETTERS = 2**20
 MOST_HASHED = 2**26  # of more k-mers than this, a share is taken
-QUICKLY_HASHED = 2**24  # likewise, as long as every sequence keeps enough of them
-ENOUGH_EACH = 2**11
 FEWEST_SLOTS, AMPLE_SLOTS = 2**12, 2**23  # a larger table is allowed two k-mers a slot
 
 
@@ -38,10 +36,9 @@ class Hashing(NamedTuple):
     hashes: np.ndarray  # room for those of one sequence
 
     @classmethod
-    def of(cls, sequences: Sequence[bytes], k: int) -> Hashing:
-        letters, shortest = sum(map(len, sequences)), min(map(len, sequences))
-        spare = min(letters // QUICKLY_HASHED, shortest // (2 * ENOUGH_EACH))
-        sparsity = 1 << max(letters // MOST_HASHED, spare).bit_length()
+    def of(cls, sequences: Sequence[bytes], k: int, least_sparsity: int = 1) -> Hashing:
+        letters = sum(map(len, sequences))
+        sparsity = max(least_sparsity, 1 << (letters // MOST_HASHED).bit_length())
         roomy = max(FEWEST_SLOTS, 1 << (2 * letters // sparsity).bit_length())
         slots = min(roomy, max(AMPLE_SLOTS, roomy // 4))
         return cls(k, sparsity, slots, np.empty(max(map(len, sequences)) + 1, np.uint64))

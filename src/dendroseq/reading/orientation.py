@@ -19,6 +19,8 @@ STRETCHES, FEWEST_STRETCHES = 8, 5  # shared k-mers in most parts, which rules o
 FEWEST_SHARED = 0.02  # of the sequence's k-mers
 MAJORITY = 4  # times as many on one strand as on the other
 HOLDER_BITS = 26  # of an entry in the table; the others are those of the k-mer's hash
+QUICKLY_HASHED = 2**24  # k-mers; of more, a share tells the strand as well
+ENOUGH_EACH = 2**11  # k-mers, which that share must leave to the shortest sequence
 
 
 class Families(NamedTuple):
@@ -38,7 +40,7 @@ def reversed_among(sequences: Sequence[bytes], copies: np.ndarray) -> np.ndarray
     long = [sequence for sequence in reversed(sequences) if len(sequence) >= SHORTEST]
     if (n := len(long)) < 2:
         return turned
-    hashing = Hashing.of(long, rare_k(sum(map(len, long)), 4))
+    hashing = Hashing.of(long, rare_k(sum(map(len, long)), 4), sparsity_for(long))
     families = Families(
         2 * np.arange(n),
         np.zeros(hashing.slots, np.uint64),
@@ -56,6 +58,12 @@ def reversed_among(sequences: Sequence[bytes], copies: np.ndarray) -> np.ndarray
     ours, theirs = weights[sides], weights[sides ^ 1]
     turned[::-1][:n] = (ours < theirs) | ((ours == theirs) & (sides & 1 == 1))
     return turned
+
+
+def sparsity_for(sequences: Sequence[bytes]) -> int:
+    """A power of two: one k-mer in so many is enough to orient these sequences."""
+    letters, shortest = sum(map(len, sequences)), min(map(len, sequences))
+    return 1 << min(letters // QUICKLY_HASHED, shortest // (2 * ENOUGH_EACH)).bit_length()
 
 
 @helper
